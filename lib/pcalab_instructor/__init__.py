@@ -1,0 +1,1 @@
+"""The `pcalab` command: build, collect, grade, report and export."""
