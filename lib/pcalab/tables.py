@@ -1,0 +1,110 @@
+"""Turn any frame or array into numbers with labels, or say exactly what is wrong with it."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+class Table(NamedTuple):
+    """Finite numbers, their row and column labels, and each row's class if there is one."""
+
+    values: Array
+    rows: pd.Index
+    columns: pd.Index
+    hue: pd.Series | None
+
+
+def as_table(data: Any, hue: Any = None, *, min_rows: int = 2, varying: bool = False) -> Table:
+    """Check `data` and split off `hue`: a column's name, or one label for each row.
+
+    With `varying`, a constant column is an error too. Nothing is ever dropped.
+    """
+    frame, labels = _split_hue(_as_frame(data), hue)
+    if len(frame) < min_rows:
+        raise ValueError(f"The table has {len(frame)} row(s); at least {min_rows} are needed.")
+    if frame.shape[1] == 0:
+        raise ValueError("The table has no feature columns.")
+    values = _numbers(frame)
+    if not np.isfinite(np.einsum("ij->", values)):  # one pass; look closer only on trouble
+        _refuse(frame.columns[np.isnan(values).any(axis=0)], "Missing values", _FILL)
+        _refuse(frame.columns[np.isinf(values).any(axis=0)], "Infinite values", _FILL)
+    if varying:
+        _refuse(frame.columns[constant_columns(values)], "A constant value", _CONSTANT)
+    return Table(values, frame.index, frame.columns, labels)
+
+
+def constant_columns(values: Array) -> NDArray[np.bool_]:
+    """Mark the columns whose entries differ by round-off at most."""
+
+    def flat(block: Array) -> NDArray[np.bool_]:
+        return np.asarray(np.ptp(block, axis=0) <= 1e-14 * np.abs(block[0]))
+
+    constant = flat(values[:16])  # the first rows clear most columns of a long table
+    if constant.any():
+        constant[constant] = flat(values[:, constant])
+    return constant
+
+
+_FILL = "Fill them in, or drop those rows or columns first."
+_CONSTANT = "A constant has no spread to divide by: drop it first."
+_TEXT = "Drop them, convert them to numbers, or pass a label column as hue=."
+
+
+def _refuse(columns: Iterable[Any], problem: str, remedy: str) -> None:
+    names = [repr(name) for name in columns]
+    if names:
+        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+        noun = "column" if len(names) == 1 else "columns"
+        raise ValueError(f"{problem} in {noun} {', '.join(names[:5])}{more}. {remedy}")
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, dict):
+        return pd.DataFrame(data)
+    if np.ndim(data) != 2:
+        raise ValueError(
+            "Expected a DataFrame or a dense 2-D array with a row for each observation, "
+            f"but got a {type(data).__name__} of shape {np.shape(data)}."
+        )
+    return pd.DataFrame(data, copy=False)
+
+
+def _split_hue(frame: pd.DataFrame, hue: Any) -> tuple[pd.DataFrame, pd.Series | None]:
+    if hue is None:
+        return frame, None
+    if np.ndim(hue) == 0:
+        if hue not in frame.columns:
+            raise ValueError(f"hue={hue!r} is not a column of the table.")
+        frame, labels = frame.drop(columns=hue), frame[hue]
+    else:
+        labels = labels_for(frame.index, hue)
+    _refuse([labels.name or "hue"] if labels.isna().to_numpy().any() else [], "No label", _FILL)
+    return frame, labels
+
+
+def labels_for(rows: pd.Index, hue: Any) -> pd.Series:
+    """One label for each row. A Series that names every row is matched by name, else by order."""
+    if isinstance(hue, pd.Series) and hue.index.is_unique and rows.isin(hue.index).all():
+        if len(hue) == len(rows) and isinstance(rows, pd.RangeIndex):
+            return hue.set_axis(rows)  # an array's rows have positions, not names
+        return hue.loc[rows]
+    if np.shape(hue) != (len(rows),):
+        raise ValueError(f"hue has shape {np.shape(hue)}, but the table has {len(rows)} rows.")
+    return pd.Series(pd.array(hue), index=rows, name=getattr(hue, "name", None))
+
+
+def _numbers(frame: pd.DataFrame) -> Array:
+    values = frame.to_numpy()
+    if values.dtype.kind not in "biuf":
+        frame = frame.infer_objects()
+        other = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
+        _refuse(other, "Text or other non-numeric values", _TEXT)
+        values = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+    return np.asarray(values, dtype=np.float64)
