@@ -1,0 +1,1 @@
+"""What Canvas, Moodle, Blackboard and Brightspace hand out, and what they take back."""

@@ -1,0 +1,137 @@
+"""The files of a download, zip or folder, read within limits and never unpacked to disk."""
+
+import io
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PureWindowsPath
+
+from pcalab_instructor.course import CourseError
+
+MB = 2**20
+MAX_FILE = 100 * MB
+MAX_DOWNLOAD = (50_000, 8_000 * MB)  # files, and their bytes once unpacked
+MAX_STUDENT_ZIP = (2_000, 200 * MB)
+LITTER = {"__macosx", ".ds_store", ".ipynb_checkpoints", "thumbs.db", "desktop.ini"}
+# zipfile passes on what its decompressors raise, and RuntimeError for a password.
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+
+
+class Refused(CourseError):
+    """A file or archive that will not be read. The message says why."""
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """One file of a download. `path` uses forward slashes, whatever made the archive."""
+
+    path: str
+    size: int
+    is_link: bool
+    load: Callable[[], bytes]
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_zip(self) -> bool:
+        return self.name.lower().endswith(".zip")
+
+    @property
+    def is_litter(self) -> bool:
+        parts = self.path.lower().split("/")
+        return not LITTER.isdisjoint(parts) or self.name.startswith("._")
+
+    @property
+    def objection(self) -> str:
+        """Why the file must not be read, or nothing."""
+        if ".." in self.path.split("/") or PureWindowsPath(self.path).anchor:
+            return "its path leaves the folder"
+        if self.is_link:
+            return "it is a link or a device, not a file"
+        return f"it is larger than {MAX_FILE // MB} MB" if self.size > MAX_FILE else ""
+
+    def read(self) -> bytes:
+        if self.objection:
+            raise Refused(self.objection)
+        try:
+            return self.load()
+        except ZIP_ERRORS as error:
+            raise Refused(f"it cannot be read ({error})") from error
+
+    def members(self) -> list["File"]:
+        """The files in a student's own zip."""
+        return _listed(_open_zip(io.BytesIO(self.read())), MAX_STUDENT_ZIP)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[list[File]]:
+    """The files of a folder, of a zip, or a single notebook, in order of their paths."""
+    if not path.exists():
+        raise Refused("there is no such file or folder")
+    if path.is_dir():
+        entries = (entry for entry in path.rglob("*") if entry.is_symlink() or not entry.is_dir())
+        yield _within((_on_disk(entry, path) for entry in entries), MAX_DOWNLOAD)
+    elif ".ipynb" in path.name.lower():
+        yield [_on_disk(path, path.parent)]
+    else:
+        with _open_zip(path) as archive:
+            yield _listed(archive, MAX_DOWNLOAD)
+
+
+def _on_disk(entry: Path, folder: Path) -> File:
+    status = entry.lstat()
+    path = _tidy(bytes(entry.relative_to(folder)))
+    return File(path, status.st_size, not stat.S_ISREG(status.st_mode), entry.read_bytes)
+
+
+def _open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(source)
+    except ZIP_ERRORS as error:
+        raise Refused(f"it is not a whole zip archive ({error})") from error
+
+
+def _listed(archive: zipfile.ZipFile, limits: tuple[int, int]) -> list[File]:
+    def load(entry: zipfile.ZipInfo) -> bytes:
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("it is not compressed in the ordinary way")  # may unpack unbounded
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)  # bounded, even if the stated size is false
+
+    def file(entry: zipfile.ZipInfo) -> File:
+        # macOS writes UTF-8 names without the flag, and zipfile then takes them for cp437.
+        path = _tidy(entry.orig_filename.encode("utf-8" if entry.flag_bits & 0x800 else "cp437"))
+        return File(
+            path, entry.file_size, stat.S_ISLNK(entry.external_attr >> 16), partial(load, entry)
+        )
+
+    return _within((file for file in map(file, archive.infolist()) if file.name), limits)
+
+
+def _tidy(path: bytes) -> str:
+    text = unicodedata.normalize("NFC", path.decode(errors="replace")).replace("\\", "/")
+    return "".join("?" if unicodedata.category(letter) == "Cc" else letter for letter in text)
+
+
+def _within(files: Iterator[File], limits: tuple[int, int]) -> list[File]:
+    (most_files, most_bytes), listed, size = limits, [], 0
+    for file in files:
+        listed.append(file)
+        size += file.size
+        if len(listed) > most_files or size > most_bytes:
+            raise Refused(f"it holds more than {most_files:,} files or {most_bytes // MB:,} MB")
+    return sorted(listed, key=lambda file: file.path)

@@ -1,0 +1,40 @@
+"""What `collect` remembers of a submission, in `submitted/<student>/<lab>/attempts/`."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from pcalab_instructor.course import CourseError, Lab, write_atomically
+from pcalab_instructor.lms.names import PLAIN, Origin
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    origin: Origin  # of the attempt that counts
+    current: list[str]  # its files in the attempts folder
+    seen: list[str]  # every attempt's, so that an old download cannot bring one back
+
+
+def attempts(lab: Lab, student: str) -> Path:
+    return lab.folder("submitted", student) / "attempts"
+
+
+def load(lab: Lab, student: str) -> Record:
+    """The record, which is empty for work that came by hand or through nbgrader's exchange."""
+    path = attempts(lab, student) / "record.json"
+    if not path.exists():
+        return Record(Origin(PLAIN, student), [], [])
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] != FORMAT:
+            raise CourseError(f"{path} was written by another version of pcalab.")
+        return Record(Origin(**stored["origin"]), stored["current"], stored["seen"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise CourseError(f"{path} is damaged ({error}). Delete it and collect again.") from error
+
+
+def save(lab: Lab, student: str, record: Record) -> None:
+    text = json.dumps({"format": FORMAT, **asdict(record)}, indent=1)
+    write_atomically(attempts(lab, student) / "record.json", text.encode())

@@ -1,0 +1,23 @@
+"""Times as a learning system writes them for people."""
+
+import re
+from datetime import datetime
+
+from dateutil import parser
+
+
+def parse(text: str) -> datetime | None:
+    """A date with its time of day, or None if it is not one or could be read in two ways."""
+    if not re.search(r"\d:\d\d", text):
+        return None
+    orders = [False] if re.match(r"\s*\d{4}", text) else [False, True]
+    try:
+        # Two different defaults expose a missing year, month or day.
+        readings = {
+            parser.parse(text, dayfirst=order, default=default)
+            for order in orders
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        }
+    except (ValueError, OverflowError):
+        return None
+    return readings.pop() if len(readings) == 1 else None
