@@ -1,0 +1,161 @@
+"""What a PCA found. Each plot takes the result of `pca`, or a table to fit with its defaults."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Circle
+from matplotlib.quiver import Quiver
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from pcalab.decomposition import PCA, pca
+from pcalab.plots import style
+from pcalab.plots.style import TEXT, Cloud, dress, footnote, legend, new_axes, plain
+from pcalab.tables import Array, as_table
+
+MAX_BARS, MAX_ARROWS = 40, 15
+
+
+def scree(
+    data: Any, *, hue: Any = None, band: pd.DataFrame | None = None, ax: Axes | None = None
+) -> Axes:
+    """Each component's share of the variance, and the running total, for the first 40.
+
+    `band`, from `pcalab.decomposition.noise_band`, adds what shuffled data would give.
+    """
+    fit = data if isinstance(data, PCA) else pca(data, hue=hue)
+    ax = ax or new_axes(7, 4.2)
+    shares = fit.ratios.to_numpy()[:MAX_BARS]
+    numbers = np.arange(1, len(shares) + 1)
+    ax.bar(numbers, shares, color=style.BLUE, label="each component")
+    ax.plot(numbers, shares.cumsum(), "o-", color=style.INK, markersize=4, label="cumulative")
+    if band is not None:
+        chance = band.iloc[: len(shares)] * (shares[0] / fit.eigenvalues.iloc[0])
+        look: dict[str, Any] = {"color": style.ORANGE, "alpha": 0.75, "lw": 2, "zorder": 2}
+        ax.fill_between(numbers, chance["low"], chance["high"], label="shuffled data", **look)
+    dress(ax, "Component", "Share of variance")
+    ax.set_ylim(0, 1.05 * shares.sum())
+    ax.xaxis.set_major_locator(MaxNLocator(14, integer=True, min_n_ticks=1))
+    ax.set_xlim(0.4, len(shares) + 0.6)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(loc="center right", frameon=False, fontsize=TEXT - 1)
+    if fit.k > MAX_BARS:
+        footnote(ax, f"the first {MAX_BARS} of {fit.k:,} components")
+    return ax
+
+
+def scores(
+    data: Any, *, hue: Any = None, components: Sequence[int] = (1, 2), ax: Axes | None = None
+) -> Axes:
+    """The rows on two components, counted from 1, at equal aspect so that distances are true."""
+    fit, names, labels = chosen(data, hue, components, 2)
+    ax = ax or new_axes(7, 5)
+    legend(ax, labels, Cloud(ax, fit.scores[names].to_numpy(), labels).groups)
+    dress(ax, *share_labels(fit, names))
+    ax.set_aspect("equal", adjustable="datalim")
+    return ax
+
+
+def scores_3d(
+    data: Any, *, hue: Any = None, components: Sequence[int] = (1, 2, 3), ax: Axes | None = None
+) -> Axes:
+    """The rows on three components. `pcalab.demos.map_3d` is the view that turns."""
+    fit, names, labels = chosen(data, hue, components, 3)
+    space: Any = ax or new_axes(7.5, 5.5, projection="3d")
+    if space.name != "3d":
+        raise ValueError("ax must be three-dimensional: make it with projection='3d'.")
+    points = fit.scores[names].to_numpy()
+    legend(space, labels, Cloud(space, points, labels, size=28, depthshade=False).groups)
+    reach = np.abs(points).max(axis=0)
+    reach = np.maximum(reach, 0.4 * reach.max())  # room for the ticks of a thin component
+    for axis, label, r in zip("xyz", share_labels(fit, names), reach, strict=True):
+        getattr(space, f"set_{axis}label")(label, fontsize=TEXT, labelpad=8)
+        getattr(space, f"set_{axis}lim")(-r, r)
+    space.locator_params(nbins=5)
+    space.set_box_aspect(reach, zoom=0.92)
+    return space  # type: ignore[no-any-return]  # mplot3d ships no types
+
+
+def biplot(
+    data: Any, *, hue: Any = None, components: Sequence[int] = (1, 2), ax: Axes | None = None
+) -> Axes:
+    """The features as arrows, whose coordinates are their correlations with the two scores.
+
+    The rows lie behind, each score standardised and both shrunk to fit the unit circle. Of more
+    than 15 features, the longest 15 arrows are drawn.
+    """
+    fit, names, labels = chosen(data, hue, components, 2)
+    ax = ax or new_axes(9, 5.5)
+    cloud = Cloud(ax, in_unit_circle(fit.scores[names].to_numpy()), labels, size=22, alpha=0.45)
+    legend(ax, labels, cloud.groups)
+    loadings = fit.loadings[names]
+    longest = loadings.iloc[np.argsort(-np.hypot(*loadings.to_numpy().T))[:MAX_ARROWS]]
+    draw_circle(ax)
+    draw_arrows(ax, longest.to_numpy(), color=style.INK)
+    _name_arrows(ax, longest)
+    dress(ax, *(f"Correlation with {label}" for label in share_labels(fit, names)))
+    ax.set(xlim=(-2, 2), ylim=(-1.25, 1.25))
+    if len(longest) < len(loadings):
+        footnote(ax, f"the longest {MAX_ARROWS} of {len(loadings):,} arrows")
+    return ax
+
+
+def chosen(
+    data: Any, hue: Any, components: Sequence[int], count: int
+) -> tuple[PCA, list[str], pd.Series | None]:
+    """The fit, the names of `count` of its components, and the rows' classes."""
+    if np.shape(components) != (count,):
+        raise ValueError(f"components must be {count} numbers, not {components!r}.")
+    fit = data if isinstance(data, PCA) else pca(data, max(components), hue=hue)
+    names = [f"PC{number}" for number in components]
+    for name in names:
+        if name not in fit.scores:
+            raise ValueError(f"This plot needs {name}, but the fit has PC1 to PC{fit.k}.")
+    if fit is not data or hue is None or (np.ndim(hue) == 0 and getattr(fit.hue, "name", 0) == hue):
+        return fit, names, fit.hue
+    return fit, names, as_table(fit.scores[names], hue).hue
+
+
+def share_labels(fit: PCA, names: Sequence[str]) -> list[str]:
+    return [f"{name} ({fit.ratios[name]:.1%})" for name in names]
+
+
+def in_unit_circle(points: Array) -> Array:
+    """Standardise two scores, unless one is only round-off, and shrink them alike to fit."""
+    spread = points.std(axis=0)
+    points = points / np.where(spread > 1e-7 * spread.max(), spread, np.inf)
+    return np.asarray(points / (np.hypot(*points.T).max() or 1))
+
+
+def draw_circle(ax: Axes) -> None:
+    """The unit circle, which an arrow reaches when the two components hold all of its feature."""
+    ax.add_patch(Circle((0, 0), 1, fill=False, color=style.GREY, linewidth=0.8))
+    ax.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=style.PALE, lw=0.8, zorder=0)
+    ticks = [-1, -0.5, 0, 0.5, 1]
+    ax.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), xticks=ticks, yticks=ticks, aspect="equal")
+
+
+def draw_arrows(ax: Axes, tips: Array, width: float = 0.018, **look: Any) -> Quiver:
+    """Arrows from the origin, `width` inches thick."""
+    origin = np.zeros_like(tips.T)
+    exact: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches"}
+    return ax.quiver(*origin, *tips.T, width=width, zorder=3, **exact, **look)
+
+
+def _name_arrows(ax: Axes, loadings: pd.DataFrame) -> None:
+    """Write the names round the rim, each side's spread out so that none overlaps."""
+    tips = loadings.to_numpy()
+    heights = 1.08 * np.sin(np.arctan2(tips[:, 1], tips[:, 0]))
+    for side, align in ((1, "left"), (-1, "right")):
+        rows = np.flatnonzero((tips[:, 0] >= 0) == (side > 0))
+        rows = rows[np.argsort(heights[rows])]
+        steps = 0.14 * np.arange(len(rows))
+        slack = heights[rows] - steps  # the names are apart once this never falls
+        level = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+        ys = level.clip(-1.15, 1.15 - steps.max(initial=0)) + steps
+        for row, y in zip(rows, ys, strict=True):
+            x = side * np.sqrt(max(1.1**2 - y**2, 0.02))
+            ax.plot([tips[row, 0], x], [tips[row, 1], y], ":", color=style.GREY, linewidth=0.8)
+            ax.text(x, y, plain(loadings.index[row], 20), ha=align, va="center", size=TEXT - 2)

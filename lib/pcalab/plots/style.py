@@ -1,0 +1,124 @@
+"""One look for every figure: the palette, the classes' markers, and legible text."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+
+from pcalab.tables import Array
+
+# Okabe and Ito's colour-blind-safe set, with its yellow darkened to show on white.
+BLUE, ORANGE, GREEN, PINK, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00"
+INK, GREY, PALE = "#222222", "#777777", "#CCCCCC"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, "#56B4E9", INK, "#B5A800")
+RAMP = ("#440154", "#3B528B", "#21918C", "#5EC962", "#D8C400")  # viridis, for a quantity
+MARKERS = "os^DvPX"  # seven against eight colours, so no two classes share both
+MAX_CLASSES = 24
+TEXT = 13
+
+
+class Group(NamedTuple):
+    """The rows of one class, and how they are drawn."""
+
+    name: str
+    rows: NDArray[np.intp]
+    colour: str
+    marker: str
+
+
+def groups(hue: pd.Series | None, n: int) -> list[Group]:
+    """Split `n` rows by class, in sorted order. A quantity is cut into fifths."""
+    if hue is None:
+        return [Group("", np.arange(n), BLUE, "o")]
+    colours: Sequence[str] = PALETTE
+    codes, names = pd.factorize(hue, sort=True)
+    if len(names) > MAX_CLASSES:
+        if hue.dtype.kind not in "iuf":
+            raise ValueError(
+                f"hue has {len(names):,} different labels; a plot can tell {MAX_CLASSES} apart."
+            )
+        fifths = np.digitize(hue, hue.quantile([0.2, 0.4, 0.6, 0.8]), right=True)
+        codes, colours = pd.factorize(fifths, sort=True)[0], RAMP
+        names = [f"{part.min():.4g} to {part.max():.4g}" for _, part in hue.groupby(codes)]
+    return [
+        Group(str(name), np.flatnonzero(codes == i), colours[i % len(colours)], MARKERS[i % 7])
+        for i, name in enumerate(names)
+    ]
+
+
+class Cloud:
+    """Points drawn by class, which a demo can move."""
+
+    def __init__(
+        self, ax: Axes, points: Array, hue: pd.Series | None = None, size: float = 36, **style: Any
+    ) -> None:
+        crowding = max(1.0, len(points) / 250)
+        style = {"s": max(1.5, size / crowding**0.7), "alpha": 0.8, "linewidths": 0} | style
+        self.groups = groups(hue, len(points))
+        self.artists = [
+            ax.scatter(
+                *points[group.rows].T,
+                **{"color": group.colour, "marker": group.marker, "label": plain(group.name)}
+                | style,
+            )
+            for group in self.groups
+        ]
+
+    def move(self, points: Array) -> None:
+        for group, artist in zip(self.groups, self.artists, strict=True):
+            artist.set_offsets(points[group.rows])
+
+
+def legend(ax: Axes, hue: pd.Series | None, classes: list[Group]) -> None:
+    """Name the classes beside the plot, where the key hides no point."""
+    if hue is not None:
+        ax.legend(
+            handles=keys(classes),
+            title=None if hue.name is None else plain(hue.name),
+            loc="upper left",
+            bbox_to_anchor=(1.12 if ax.name == "3d" else 1, 1),
+            ncols=1 + (len(classes) > 12),
+            frameon=False,
+            fontsize=TEXT - 1,
+            title_fontsize=TEXT - 1,
+            handletextpad=0.1,
+            borderaxespad=0.2,
+        )
+
+
+def keys(classes: list[Group]) -> list[Line2D]:
+    """Legend entries, of one size however small the points are."""
+    return [
+        Line2D([], [], color=g.colour, marker=g.marker, linestyle="", label=plain(g.name))
+        for g in classes
+    ]
+
+
+def plain(name: Any, most: int = 30) -> str:
+    """A user's label, cut to fit and never read as mathematics."""
+    text = str(name)
+    return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
+
+
+def new_axes(width: float, height: float, **kind: Any) -> Axes:
+    import matplotlib.pyplot as plt  # slow to import, and the demos do without it
+
+    return plt.figure(figsize=(width, height), layout="constrained").add_subplot(**kind)
+
+
+def dress(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
+    """Label the Axes in a size that reads on a projector."""
+    ax.set_xlabel(x, fontsize=TEXT)
+    ax.set_ylabel(y, fontsize=TEXT)
+    ax.set_title(title, fontsize=TEXT)
+    ax.tick_params(labelsize=TEXT - 2)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def footnote(ax: Axes, text: str) -> None:
+    """Say on the figure what it leaves out."""
+    ax.set_title(text, loc="right", fontsize=TEXT - 3, color=GREY)
