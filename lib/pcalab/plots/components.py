@@ -63,19 +63,11 @@ def scores_3d(
 ) -> Axes:
     """The rows on three components. `pcalab.demos.map_3d` is the view that turns."""
     fit, names, labels = chosen(data, hue, components, 3)
-    space: Any = ax or new_axes(7.5, 5.5, projection="3d")
-    if space.name != "3d":
+    ax = ax or new_axes(8, 5.5, projection="3d")
+    if ax.name != "3d":
         raise ValueError("ax must be three-dimensional: make it with projection='3d'.")
-    points = fit.scores[names].to_numpy()
-    legend(space, labels, Cloud(space, points, labels, size=28, depthshade=False).groups)
-    reach = np.abs(points).max(axis=0)
-    reach = np.maximum(reach, 0.4 * reach.max())  # room for the ticks of a thin component
-    for axis, label, r in zip("xyz", share_labels(fit, names), reach, strict=True):
-        getattr(space, f"set_{axis}label")(label, fontsize=TEXT, labelpad=8)
-        getattr(space, f"set_{axis}lim")(-r, r)
-    space.locator_params(nbins=5)
-    space.set_box_aspect(reach, zoom=0.92)
-    return space  # type: ignore[no-any-return]  # mplot3d ships no types
+    draw_3d(ax, fit.scores[names].to_numpy(), labels, share_labels(fit, names))
+    return ax
 
 
 def biplot(
@@ -87,7 +79,7 @@ def biplot(
     than 15 features, the longest 15 arrows are drawn.
     """
     fit, names, labels = chosen(data, hue, components, 2)
-    ax = ax or new_axes(9, 5.5)
+    ax = ax or new_axes(10, 5.5)
     cloud = Cloud(ax, in_unit_circle(fit.scores[names].to_numpy()), labels, size=22, alpha=0.45)
     legend(ax, labels, cloud.groups)
     loadings = fit.loadings[names]
@@ -96,7 +88,7 @@ def biplot(
     draw_arrows(ax, longest.to_numpy(), color=style.INK)
     _name_arrows(ax, longest)
     dress(ax, *(f"Correlation with {label}" for label in share_labels(fit, names)))
-    ax.set(xlim=(-2, 2), ylim=(-1.25, 1.25))
+    ax.set(xlim=(-2.2, 2.2), ylim=(-1.25, 1.25))
     if len(longest) < len(loadings):
         footnote(ax, f"the longest {MAX_ARROWS} of {len(loadings):,} arrows")
     return ax
@@ -120,6 +112,19 @@ def chosen(
 
 def share_labels(fit: PCA, names: Sequence[str]) -> list[str]:
     return [f"{name} ({fit.ratios[name]:.1%})" for name in names]
+
+
+def draw_3d(ax: Any, points: Array, hue: pd.Series | None, labels: Sequence[str]) -> None:
+    """A 3-D scatter on one scale in every direction."""
+    legend(ax, hue, Cloud(ax, points, hue, size=28, depthshade=False).groups)
+    spans = np.ptp(points, axis=0)
+    spans = np.maximum(spans, 0.4 * spans.max() or 1)  # room for the ticks of a thin component
+    middles = (points.min(axis=0) + points.max(axis=0)) / 2
+    for axis, label, middle, span in zip("xyz", labels, middles, spans, strict=True):
+        getattr(ax, f"set_{axis}label")(plain(label), fontsize=TEXT, labelpad=8)
+        getattr(ax, f"set_{axis}lim")(middle - 0.55 * span, middle + 0.55 * span)
+    ax.locator_params(nbins=4)
+    ax.set_box_aspect(spans, zoom=0.88)
 
 
 def in_unit_circle(points: Array) -> Array:

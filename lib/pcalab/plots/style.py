@@ -107,7 +107,7 @@ def plain(name: Any, most: int = 30) -> str:
 def new_axes(width: float, height: float, **kind: Any) -> Axes:
     import matplotlib.pyplot as plt  # slow to import, and the demos do without it
 
-    return plt.figure(figsize=(width, height), layout="constrained").add_subplot(**kind)
+    return plt.figure(figsize=(width, height), layout="compressed").add_subplot(**kind)
 
 
 def dress(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:

@@ -1,0 +1,109 @@
+"""Lab 3's chamber: what goes into the table decides what PC1 means."""
+
+from typing import Any
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import PercentFormatter
+
+from pcalab.decomposition import pca
+from pcalab.demos import parts
+from pcalab.demos.stage import Demo, Reading, Share
+from pcalab.legco import BUDGET_MEETINGS, Chamber, load_chamber, simulate_chamber
+from pcalab.plots.style import GREY, TEXT, Cloud, dress
+from pcalab.tables import Array, constant_columns, labels_for
+
+_WORDS = pd.Index(["Yes", "No", "Abstain", "Present", "Absent"])
+
+
+def usual_chamber() -> Chamber:
+    """The chamber that Lab 3 loads or, failing that, a simulated one that says so."""
+    try:
+        return load_chamber()
+    except FileNotFoundError:
+        chamber = simulate_chamber()
+        return chamber._replace(description=f"{chamber.description} (the real ones were not found)")
+
+
+def encode(votes: pd.DataFrame) -> tuple[Array, Array]:
+    """Yes as 1, No as −1 and the rest as 0; and 1 for each absence."""
+    codes, found = pd.factorize(votes.to_numpy().ravel(), use_na_sentinel=False)
+    words = _WORDS.get_indexer(pd.Index(found).astype(str).str.strip().str.capitalize())
+    if (words < 0).any():
+        raise ValueError(f"{found[words < 0][0]!r} is not a vote: expected {', '.join(_WORDS)}.")
+    words = words[codes].reshape(votes.shape)
+    return np.array([1.0, -1, 0, 0, 0])[words], (words == 4).astype(float)
+
+
+def the_chamber(votes: Any = None, *, hue: Any = None) -> Demo:
+    """Choose the divisions and what an absence counts as, and see what PC1 then measures.
+
+    `votes` is a `Chamber`, or a table in the form of `load_legco()` with its blocs as `hue`.
+    """
+    votes, blocs, title = _unpack(usual_chamber() if votes is None else votes, hue)
+    (cast, absent), (days, meetings) = encode(votes), _meetings(votes.columns)
+    on_budget, n = meetings.strftime("%Y%m%d").isin(BUDGET_MEETINGS)[days], len(votes)
+    figure, (left, right) = parts.panels(1, 1)
+    figure.suptitle(title, size=TEXT)
+    view = parts.ScoreMap(left, n, blocs, size=60)
+    coloured = [view.cloud, Cloud(right, view.points, blocs, 60, animated=True)]
+    grey = [Cloud(ax, view.points, size=60, color=GREY, animated=True) for ax in (left, right)]
+    dress(right, "Score on PC1", "Absent from these divisions")
+    right.set(xlim=(-1.06, 1.06), ylim=(-0.04, 1.04), xticks=[])
+    right.yaxis.set_major_formatter(PercentFormatter(1))
+
+    def update(absence: float, dates: tuple[int, int], budget: bool, blocs: bool) -> Reading:
+        chosen = (dates[0] <= days) & (days <= dates[1]) & (budget | ~on_budget)
+        away = absent[:, chosen]
+        X = cast[:, chosen] + absence * away
+        enough = X.shape[1] > 1 and not constant_columns(X).all()
+        for clouds, visible in ((coloured, enough and blocs), (grey, enough and not blocs)):
+            for artist in (artist for cloud in clouds for artist in cloud.artists):
+                artist.set_visible(visible)
+        if not enough:
+            parts.relabel(left, "PC1", "PC2")
+            note = "A map needs two divisions and some disagreement. Widen the dates."
+            return Reading({"Divisions": X.shape[1]}, note)
+        fit, missed = pca(X, 2, standardise=False), away.mean(axis=1)
+        points = view.show(fit)
+        grey[0].move(points)
+        for cloud in (coloured[1], grey[1]):
+            cloud.move(np.column_stack([points[:, 0], missed]))
+        r = abs(np.corrcoef(points[:, 0], missed)[0, 1]) if np.ptp(missed) else "undefined"
+        numbers = {"Divisions": X.shape[1], "Variance on PC1": Share(fit.ratios.iloc[0])}
+        note = (
+            f"{on_budget[chosen].mean():.0%} of these divisions are from the two budget meetings."
+        )
+        return Reading({**numbers, "PC1 against absence, |r|": r}, note)
+
+    options = [(f"{day:%d %b %Y}", i) for i, day in enumerate(meetings)]
+    dates = ipywidgets.SelectionRangeSlider(options=options, value=(0, len(options) - 1))
+    dates.description, dates.layout = "Meetings", {"width": "500px"}
+    return Demo(
+        figure,
+        update,
+        absence=parts.slider("An absence counts as", 0, -1, 1, 0.1),
+        dates=dates,
+        budget=parts.switch("Include the budget meetings", on=True),
+        blocs=parts.switch("Colour by bloc"),
+    )
+
+
+def _unpack(votes: Any, hue: Any) -> tuple[pd.DataFrame, pd.Series | None, str]:
+    title = ""
+    if isinstance(votes, Chamber):
+        votes, hue, title = votes.votes, votes.blocs if hue is None else hue, votes.description
+    if not isinstance(votes, pd.DataFrame) or len(votes) < 3 or votes.shape[1] < 2:
+        raise ValueError("votes must be a DataFrame of at least 3 members by 2 divisions.")
+    return votes, None if hue is None else labels_for(votes.index, hue), title
+
+
+def _meetings(divisions: pd.Index) -> tuple[Any, pd.DatetimeIndex]:
+    """Each division's meeting, as a position among the meetings' dates."""
+    days = pd.to_datetime(divisions.astype(str).str[:8], format="%Y%m%d", errors="coerce")
+    if days.hasnans:
+        odd = divisions[days.isna()][0]
+        raise ValueError(f"The column {odd!r} does not start with its date, as '20130508-1' does.")
+    codes, meetings = pd.factorize(days, sort=True)
+    return codes, meetings
