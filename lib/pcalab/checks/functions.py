@@ -1,0 +1,212 @@
+"""Trying a student's function on data that the student has not seen."""
+
+import copy
+import io
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcalab.checks.eigenpairs import COLUMN_COUNT, axes
+from pcalab.checks.given import Given
+from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.values import Array, close, numbers
+
+Arguments = tuple[Any, ...]
+
+NOT_A_FUNCTION = diagnosis("not-a-function", "Not a function", "This should be a function.")
+UNFINISHED = diagnosis(
+    "unfinished",
+    "A function that still raises NotImplementedError",
+    "Your function still raises NotImplementedError. Replace that line with your answer.",
+)
+RAISES = diagnosis("raises", "A function that raises an error", "Your function raised {error}.")
+NEVER_RETURNS = diagnosis(
+    "never-returns",
+    "A function that hangs or crashes",
+    "Your function ran out of time or memory, or ended the process.",
+)
+RETURNS_NOTHING = diagnosis(
+    "returns-nothing",
+    "A function with no return value",
+    "Your function returned None. Printing a result does not return it.",
+)
+CHANGES_INPUT = diagnosis(
+    "changes-input",
+    "A function that changes its input",
+    "Your function changed the data it was given. Operators such as -= write into the caller's "
+    "array.",
+)
+IGNORES_ARGUMENT = diagnosis(
+    "ignores-argument",
+    "A function that ignores its argument",
+    "Your function gives the same result for different data. It may be using a variable of the "
+    "notebook in place of its argument.",
+)
+LAB_DATA_ONLY = diagnosis(
+    "lab-data-only",
+    "A function that is right only on the lab's data",
+    "Your function is right on this lab's data, but not on {case}. Look for a size, a mean or "
+    "another value that does not come from its arguments.",
+)
+K_FIXED = diagnosis(
+    "k-fixed", "A function that ignores k", "The number of columns returned does not follow k."
+)
+TIES = diagnosis(
+    "breaks-on-ties",
+    "A function that breaks on tied eigenvalues",
+    "Your function fails when eigenvalues are equal. Sorting (value, vector) pairs does that, "
+    "and so does finding a vector by looking up its value.",
+    "wobbling_axes",
+)
+
+
+def call(function: object, *arguments: Any, may_change: bool = False) -> Any:
+    """Call a student's function on copies of `arguments`, with its prints and warnings silenced.
+
+    It is a mistake to raise, to return None and, unless `may_change`, to change an argument.
+    """
+    if not callable(function):
+        raise NOT_A_FUNCTION()
+    copies, sink = copy.deepcopy(arguments), io.StringIO()
+    try:
+        with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
+            result = function(*copies)
+    except NotImplementedError:
+        raise UNFINISHED() from None
+    except (TimeoutError, ChildProcessError, MemoryError, SystemExit):
+        raise NEVER_RETURNS() from None
+    except Exception as error:  # its message, or a class of the student's, could carry hidden data
+        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        raise RAISES(error=kind.__name__) from None
+    if result is None:
+        raise RETURNS_NOTHING()
+    if not may_change and not all(map(_unchanged, arguments, copies)):
+        raise CHANGES_INPUT()
+    return result
+
+
+def trial(
+    function: object,
+    check: Callable[..., object],
+    cases: Mapping[str, Arguments],
+    *,
+    home: Arguments | None = None,
+    may_change: bool = False,
+) -> None:
+    """Call `function` on each case's arguments, and run `check(result, *arguments)`.
+
+    `cases` are named as in "a wide table". `home` holds the lab's own arguments, which are tried
+    only after a failure, to tell whether the function depends on them.
+    """
+    for case, arguments in cases.items():
+        result = None
+        try:
+            result = call(function, *arguments, may_change=may_change)
+            check(result, *arguments)
+        except Mistake as mistake:
+            if (result is None and mistake.code != RAISES.code) or mistake.code == K_FIXED.code:
+                raise
+            own = _tied_to_the_lab(function, check, home, result, case) if home else None
+            raise own or Mistake(mistake.code, f"Tried on {case}. {mistake}") from None
+
+
+def fresh_tables(d: int = 6, seed: int = 0) -> dict[str, Array]:
+    """Tables to try a function on: `tall`, `badly scaled` and `tied`, of `d` columns, and `wide`.
+
+    Columns are correlated, with unequal means and spreads. In `tied` they come in unrelated,
+    equally correlated pairs, so that eigenvalues are equal to the last bit.
+    """
+    random = np.random.default_rng(seed)
+
+    def table(rows: int, columns: int) -> Array:
+        factors = random.normal(size=(rows, columns)) * 0.8 ** np.arange(columns)
+        mixed = factors @ random.normal(size=(columns, columns)) + random.uniform(-4, 4, columns)
+        return np.asarray(mixed * random.uniform(0.5, 4, columns))
+
+    pairs = np.kron(np.eye(d), [[2.0, 1.0], [-1.0, 1.0], [-1.0, -2.0]])[:, :d]
+    return {
+        "tall": table(3 * d + 11, d),
+        "wide": table(8, d + 9),
+        "badly scaled": table(3 * d + 5, d) * random.permutation(np.geomspace(1e-2, 1e5, d)),
+        "tied": (pairs + 3) * 2.0 ** (np.arange(d) % 4),
+    }
+
+
+class AxesFunction:
+    """The parts of a question that asks for `function(X, k)`: the first `k` axes of a raw table.
+
+    `X` is the lab's own table. Each method looks for one kind of fault and overlooks the others.
+    """
+
+    def __init__(self, function: Callable[[], object], X: Any) -> None:
+        self._function, self._home = function, (np.asarray(X, dtype=float), 2)
+        self._tables = fresh_tables(np.shape(X)[1])
+
+    def works(self, *, may_change: bool = True) -> None:
+        """It finds the leading axes of a new table like the lab's."""
+        self._try({"a new table": (self._tables["tall"], 2)}, _leading_axes, may_change)
+
+    def generalises(self) -> None:
+        """It follows `k`, and copes with another shape and with very unequal units."""
+        cases = {
+            "a table with more columns than rows": (self._tables["wide"], 4),
+            "a table with very unequal units": (self._tables["badly scaled"], 3),
+        }
+        self._try(cases, _k_axes)
+
+    def survives_ties(self) -> None:
+        """It copes with equal eigenvalues."""
+        try:
+            self._try({"tied eigenvalues": (self._tables["tied"], 2)}, _leading_axes)
+        except Mistake as mistake:
+            if mistake.code == NEVER_RETURNS.code:
+                raise
+            self.works()
+            raise TIES() from None
+
+    def spares_input(self) -> None:
+        """It works without changing the caller's array."""
+        self.works(may_change=False)
+
+    def _try(
+        self, cases: dict[str, Arguments], check: Callable[..., None], may_change: bool = True
+    ) -> None:
+        trial(self._function(), check, cases, home=self._home, may_change=may_change)
+
+
+def _leading_axes(W: object, X: Array, k: int) -> None:
+    found = numbers(W, real=False)
+    count = found.shape[1] if found.ndim == 2 and len(found) == X.shape[1] else k
+    axes(found, max(count, k) if count <= X.shape[1] else k, Given(X))
+
+
+def _k_axes(W: object, X: Array, k: int) -> None:
+    try:
+        axes(W, k, Given(X))
+    except Mistake as mistake:
+        raise K_FIXED() if mistake.code == COLUMN_COUNT.code else mistake from None
+
+
+def _tied_to_the_lab(
+    function: object, check: Callable[..., object], home: Arguments, result: object, case: str
+) -> Mistake | None:
+    with suppress(Mistake):
+        at_home = call(function, *home, may_change=True)
+        with suppress(Mistake):
+            if close(numbers(result), numbers(at_home)):
+                return IGNORES_ARGUMENT()
+        check(at_home, *home)
+        return LAB_DATA_ONLY(case=case)
+    return None
+
+
+def _unchanged(before: Any, after: Any) -> bool:
+    if isinstance(before, pd.DataFrame | pd.Series):
+        return bool(before.equals(after))
+    if isinstance(before, np.ndarray):
+        return before.shape == after.shape and before.tobytes() == after.tobytes()
+    return bool(before == after)

@@ -1,0 +1,131 @@
+"""Marks in parts, and the named mistakes that lose them."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Mistake(AssertionError):
+    """A failed check. Its message is the hint, and `code` is its key in `DIAGNOSES`."""
+
+    def __init__(self, code: str, hint: str) -> None:
+        super().__init__(hint)
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One kind of mistake. Call it, with the facts that its hint names, to get a `Mistake`."""
+
+    code: str
+    summary: str
+    """One fixed line, for the class report."""
+    hint: str
+    """What the student reads: the symptom and where to look, never the solution."""
+    demo: str | None
+    """The name in `pcalab.demos` that is worth showing to a class that made the mistake."""
+
+    def __call__(self, **facts: object) -> Mistake:
+        return Mistake(self.code, self.hint.format(**facts))
+
+
+DIAGNOSES: dict[str, Diagnosis] = {}
+
+
+def diagnosis(code: str, summary: str, hint: str, demo: str | None = None) -> Diagnosis:
+    """Declare a kind of mistake, and list it in `DIAGNOSES`."""
+    declared = Diagnosis(code, summary, hint, demo)
+    if DIAGNOSES.setdefault(code, declared) != declared:
+        raise ValueError(f"The code {code!r} already names another diagnosis.")
+    return declared
+
+
+UNDEFINED = diagnosis(
+    "undefined",
+    "No answer, or its cell stopped with an error",
+    "`{name}` is not defined. Write your answer and run its cell to the end.",
+)
+UNEXPECTED = diagnosis(
+    "unexpected",
+    "An answer that the check could not read",
+    "The check could not read this answer ({error}). Compare it with what the question asks for.",
+)
+
+
+class Part(NamedTuple):
+    """The outcome of one part of a question. `code` and `hint` are empty when it is earned."""
+
+    name: str
+    points: float
+    earned: float
+    code: str = ""
+    hint: str = ""
+
+
+class Marks:
+    """The marks of one test cell."""
+
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+
+    @contextmanager
+    def part(self, points: float, name: str) -> Iterator[None]:
+        """Award `points` if the block runs to its end. Otherwise record why it did not."""
+        try:
+            with warnings.catch_warnings(action="ignore"):  # nbgrader gives 0 for any stderr
+                yield
+        except Exception as error:
+            mistake = _as_mistake(error)
+            self.parts.append(Part(name, points, 0.0, mistake.code, str(mistake)))
+        else:
+            self.parts.append(Part(name, points, points))
+
+    def total(self) -> float:
+        """Print each part's outcome, and return the sum as the plain float that nbgrader reads."""
+        earned = float(sum(part.earned for part in self.parts))
+        self._show()
+        print(f"Marks: {earned:g} of {sum(part.points for part in self.parts):g}")
+        return earned
+
+    def _show(self) -> None:
+        said = set()
+        for part in self.parts:
+            hint = "See above." if part.hint in said else part.hint
+            said.add(part.hint)
+            print(f"✗ {part.name}: {hint}" if part.code else f"✓ {part.name}")
+
+
+def form(**checks: Callable[[], object]) -> float | None:
+    """Run checks of form only, by name. Returns nothing if all pass, and 0.0 if one does not.
+
+    Hidden tests may follow in the same cell: the cell then ends on their total instead.
+    """
+    marks = Marks()
+    for name, check in checks.items():
+        with marks.part(0, f"form of {name}"):
+            check()
+    marks._show()
+    print("These checks look at form only. More is checked after you hand in.")
+    return 0.0 if any(part.code for part in marks.parts) else None
+
+
+def earlier(answer: Callable[[], object]) -> object:
+    """The student's answer to an earlier step, as in `earlier(lambda: Z)`; None if there is none.
+
+    A check that is handed one accepts what follows from it, as well as what is right, so one
+    mistake costs once. It sets aside a value so degenerate that the step would be trivial.
+    """
+    try:
+        return answer()
+    except NameError:
+        return None
+
+
+def _as_mistake(error: Exception) -> Mistake:
+    if isinstance(error, Mistake):
+        return error
+    if isinstance(error, NameError):
+        return UNDEFINED(name=error.name or "The answer")
+    return UNEXPECTED(error=type(error).__name__)

@@ -1,0 +1,280 @@
+"""Checks of a scatter plot of scores, by what it shows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import permutations, product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pcalab.checks.given import Given
+from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.pictures import picture
+from pcalab.checks.projecting import are_features
+from pcalab.checks.values import TOLERANCE, Array, close, usable
+from pcalab.checks.wording import component, named_class
+
+Panel = dict[str, Any]
+
+EMPTY = diagnosis(
+    "empty-plot",
+    "A plot with no points",
+    "There are no points on a {k}-D panel of this figure. Check that you draw on this figure, "
+    "and not on one made before or after it.",
+)
+NO_PANEL = diagnosis(
+    "no-panel", "A 2-D or 3-D panel missing", "The figure has no {k}-D panel with points on it."
+)
+JOINED = diagnosis(
+    "joined-points",
+    "Lines in place of points",
+    "The rows are joined by a line. They have no order: draw a marker for each.",
+)
+THIRD_MISSING = diagnosis(
+    "third-missing",
+    "The third coordinate missing",
+    "All the points lie at one height: the third coordinate never reached the plot.",
+    "turn_the_cloud",
+)
+THIRD_AS_SIZE = diagnosis(
+    "third-as-size",
+    "The third coordinate passed as marker size",
+    "The third coordinate has become the size of the markers. That is what the third argument "
+    "means to `plt.scatter` and to any 2-D panel.",
+    "turn_the_cloud",
+)
+COORDINATE_REPEATED = diagnosis(
+    "coordinate-repeated",
+    "One coordinate plotted twice",
+    "Two axes show the same coordinate, so the cloud is flattened.",
+    "turn_the_cloud",
+)
+FEATURES_PLOTTED = diagnosis(
+    "features-plotted",
+    "Features plotted instead of scores",
+    "The plot shows columns of the table. It should show the scores.",
+    "turn_the_cloud",
+)
+CLASS_MISSING = diagnosis(
+    "class-missing",
+    "A class left out of the plot",
+    "No point of class {name} is drawn. Check which labels the data really has.",
+)
+POINTS_MISSING = diagnosis(
+    "points-missing", "Rows left out of the plot", "Only {found} of the {wanted} rows are in view."
+)
+WRONG_POINTS = diagnosis(
+    "wrong-points",
+    "Points that are not the scores",
+    "The plot should have one point for each row, at its first {k} scores, and yours does not.",
+    "turn_the_cloud",
+)
+CLASSES_ALIKE = diagnosis(
+    "classes-alike",
+    "Classes not told apart",
+    "Different classes are drawn alike. Give each its own colour or marker.",
+)
+CLASSES_MIXED = diagnosis(
+    "classes-mixed",
+    "Points drawn as the wrong class",
+    "The colours and markers do not follow the classes. Check that the labels and the scores "
+    "are in the same order.",
+)
+LEGEND_MIXED = diagnosis(
+    "legend-mixed",
+    "A legend that names the wrong classes",
+    "The legend gives the classes each other's names.",
+)
+LABEL_MISSING = diagnosis("label-missing", "An axis with no label", "The {axis} axis has no label.")
+LABEL_WRONG = diagnosis(
+    "label-wrong",
+    "An axis label that names the wrong thing",
+    "The label on the {axis} axis should say which principal component is plotted along it.",
+)
+
+
+class _Match(NamedTuple):
+    """How a panel's markers line up with the rows of the table."""
+
+    panel: Panel
+    hits: Array  # markers by rows: whether this marker is at that row's scores
+    components: tuple[int, ...]  # which is shown along each axis, for as many axes as match
+
+    @property
+    def quality(self) -> int:
+        return len(self.components) * int(self.hits.any(axis=0).sum())
+
+
+def panels(figure: object, k: int) -> list[Panel]:
+    """The `k`-dimensional panels of `figure` that have points on them. There must be one."""
+    every = picture(figure).panels
+    fitting = [panel for panel in every if panel["points"].shape[1] == k]
+    if drawn := [panel for panel in fitting if len(panel["points"])]:
+        return drawn
+    if any(len(line) > 10 for panel in fitting for line in panel["lines"]):
+        raise JOINED()
+    if k == 3 and any(_sized(panel) for panel in every):
+        raise THIRD_AS_SIZE()
+    raise EMPTY(k=k) if fitting or not every else NO_PANEL(k=k)
+
+
+class Scatter:
+    """The parts of a question that asks for the first `k` scores, drawn by class.
+
+    `figure` is given as `lambda: fig`, and `own` lists the student's earlier scores. Signs, the
+    order of points and panels, and extras such as centroids and guide lines make no difference.
+    """
+
+    def __init__(
+        self,
+        figure: Callable[[], object],
+        k: int,
+        given: Given,
+        classes: Any,
+        own: Sequence[object] = (),
+    ) -> None:
+        self._figure, self._k, self._given, self._own = figure, k, given, own
+        names, self._classes = np.unique(np.asarray(classes), return_inverse=True)
+        self._names = names.tolist()
+
+    def points(self) -> None:
+        """Every row is in view at its scores, and little else is drawn."""
+        panel, hits, components = self._match
+        points, n = panel["points"], self._given.n
+        if len(components) < self._k or 4 * hits.any(axis=0).sum() < n:
+            raise self._wrong_points(panel)
+        drawn = hits.any(axis=0)
+        extras = points[~hits.any(axis=1)]
+        shadows = (extras == points.min(axis=0)) | (extras == points.max(axis=0))
+        if 4 * (~shadows.any(axis=1)).sum() > n:
+            raise WRONG_POINTS(k=self._k)
+        for position, name in enumerate(self._names):
+            if not drawn[self._classes == position].any():
+                raise CLASS_MISSING(name=f"{name:g}" if isinstance(name, float) else name)
+        low, high = panel["limits"].T
+        in_view = hits[((low <= points) & (points <= high)).all(axis=1)].any(axis=0).sum()
+        if not drawn.all() or in_view < 0.9 * n:  # round limits may crop an outlier
+            raise POINTS_MISSING(found=in_view, wanted=n)
+
+    def classes(self) -> None:
+        """Each class has a look of its own, and the legend, if any, tells the truth."""
+        panel, hits, _ = self._match
+        if 4 * hits.any(axis=0).sum() < self._given.n:  # the points are wrong: that costs once
+            return _split_like(panel["styles"], np.bincount(self._classes))
+        membership = self._classes[:, None] == np.arange(len(self._names))
+        clear = (hits.astype(float) @ membership > 0).sum(axis=1) == 1  # not on two classes' rows
+        markers, rows = np.nonzero(hits & clear[:, None])
+        most = 0
+        for channels in ([0], [1], [2], [3], [0, 1]):
+            styles = panel["styles"][markers][:, channels]
+            looks = _looks(styles, rows)
+            pairs = {(int(self._classes[row]), look) for row, look in looks.items()}
+            classes, distinct = (len(set(side)) for side in zip(*pairs, strict=True))
+            if len(pairs) == classes == distinct > 1:
+                return self._legend_agrees(panel["legend"], channels, dict(pairs))
+            most = max(most, len(pairs) - classes)
+        raise CLASSES_MIXED() if most else CLASSES_ALIKE()
+
+    def labels(self) -> None:
+        """Each axis is labelled with the component along it, counting from 1 or from 0."""
+        panel, _, components = self._match
+        shown = components if len(components) == self._k else range(self._k)
+        named = [component(label) for label in panel["labels"]]
+        first = 0 if 0 in named else 1
+        for axis, label, number, wanted in zip("xyz", panel["labels"], named, shown, strict=False):
+            if not label.strip():
+                raise LABEL_MISSING(axis=axis)
+            if number != wanted + first:
+                raise LABEL_WRONG(axis=axis)
+
+    @cached_property
+    def _match(self) -> _Match:
+        drawn, n = panels(self._figure(), self._k), self._given.n
+        best = _Match(drawn[0], np.zeros((len(drawn[0]["points"]), n), bool), ())
+        for match in self._matches([panel for panel in drawn if len(panel["points"]) <= 10 * n]):
+            if 4 * match.hits.any(axis=0).sum() >= n and match.quality > best.quality:
+                best = match
+            if best.quality == self._k * n:
+                break
+        return best
+
+    def _matches(self, drawn: list[Panel]) -> Iterator[_Match]:
+        orders = dict.fromkeys([*permutations(range(self._k)), (0, 1)])
+        for scores, panel in product(self._expected(), drawn):
+            within = 5 * TOLERANCE * np.abs(scores).max()
+            points = panel["points"]
+            signs = [
+                [_signs(points[:, axis], column, within) for column in scores.T]
+                for axis in range(self._k)
+            ]
+            for order in orders:
+                for flips in product(*(signs[axis][shown] for axis, shown in enumerate(order))):
+                    hits = np.ones((len(points), len(scores)), bool)
+                    for axis, (shown, flip) in enumerate(zip(order, flips, strict=True)):
+                        hits &= np.abs(points[:, [axis]] - flip * scores[:, shown]) <= within
+                    yield _Match(panel, hits, order)
+
+    def _expected(self) -> Iterator[Array]:
+        given, k = self._given, self._k
+        for answer in self._own:
+            own = usable(answer, (given.n, None))
+            if own is not None and own.shape[1] >= k and np.ptp(own[:, :k], axis=0).all():
+                yield own[:, :k]
+        for table in given.tables():
+            if len(table) == given.n:
+                scores = table @ given.spectrum_of(table).vectors[:, :k]
+                yield from (scores * by for by in given.stretches)
+
+    def _wrong_points(self, panel: Panel) -> Mistake:
+        points = panel["points"]
+        if self._k == 3 and not np.ptp(points[:, 2]):
+            return THIRD_AS_SIZE() if _sized(panel) else THIRD_MISSING()
+        if any(close(a, b) for a, b in permutations(points.T, 2)):
+            return COORDINATE_REPEATED()
+        return FEATURES_PLOTTED() if are_features(points, self._given) else WRONG_POINTS(k=self._k)
+
+    def _legend_agrees(
+        self, legend: list[tuple[str, Array]], channels: list[int], looks: dict[int, Any]
+    ) -> None:
+        claims = {
+            (position, named_class(text, self._names))
+            for text, style in legend
+            for position, look in looks.items()
+            if tuple(style[channels].tolist()) in look
+        }
+        # Other names, such as 1 to 3 for 0 to 2, are the student's own choice.
+        ours = {named for _, named in claims} == set(looks) and len(claims) == len(looks)
+        if ours and any(position != named for position, named in claims):
+            raise LEGEND_MIXED()
+
+
+def _signs(plotted: Array, wanted: Array, within: float) -> list[int]:
+    """The signs under which a good share of `wanted` appears in `plotted`: a quick first sieve."""
+    ordered = np.sort(plotted)
+    return [
+        sign
+        for sign in (1, -1)
+        if 4
+        * np.count_nonzero(
+            np.diff(ordered.searchsorted(np.add.outer(sign * wanted, [-within, within])))
+        )
+        >= len(wanted)
+    ]
+
+
+def _looks(styles: Array, rows: Array) -> dict[int, frozenset[tuple[int, ...]]]:
+    """Every style in which each row is drawn: there may be a halo, or a grey copy beneath."""
+    looks: dict[int, frozenset[tuple[int, ...]]] = {}
+    for row, style in zip(rows.tolist(), styles.tolist(), strict=True):
+        looks[row] = looks.get(row, frozenset()) | {tuple(style)}
+    return looks
+
+
+def _split_like(styles: Array, sizes: Array) -> None:
+    splits = [sorted(np.unique(channel, return_counts=True)[1]) for channel in styles.T]
+    if sorted(sizes) not in splits:
+        raise CLASSES_MIXED() if max(map(len, splits)) >= len(sizes) else CLASSES_ALIKE()
+
+
+def _sized(panel: Panel) -> bool:
+    return len(np.unique(panel["styles"][:, 3])) > 10

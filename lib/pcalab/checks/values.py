@@ -1,0 +1,112 @@
+"""Reading numbers out of whatever holds them, and comparing them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcalab.checks.marks import Mistake, diagnosis
+
+Array = NDArray[Any]
+Shape = tuple[int | None, ...]
+
+TOLERANCE = 2e-4
+"""Relative to the largest entry: room for float32 and for rounding to four decimals."""
+
+NOT_NUMBERS = diagnosis(
+    "not-numbers", "Something other than numbers", "This should hold numbers, but it {what}."
+)
+NOT_FINITE = diagnosis(
+    "not-finite",
+    "NaN or infinite values",
+    "Some entries are NaN or infinite. Look for a division by zero, the square root of a "
+    "negative number, or pandas labels that do not line up.",
+)
+COMPLEX = diagnosis(
+    "complex", "Complex values", "Some entries have an imaginary part too large for round-off."
+)
+ALL_ZERO = diagnosis("all-zero", "Nothing but zeros", "Every entry is zero.")
+SHAPE = diagnosis("shape", "The wrong shape", "Its shape is {found}, and should be {wanted}.")
+TRANSPOSED = diagnosis(
+    "transposed",
+    "Rows and columns exchanged",
+    "Its shape is {found}, and should be {wanted}: rows and columns have changed places.",
+)
+
+
+def numbers(value: object, shape: Shape | None = None, *, real: bool = True) -> Array:
+    """`value` as an array of finite floats, from any array, frame, matrix or nested list.
+
+    In `shape`, None stands for any length. A single row or column will do for a vector.
+    With `real=False` complex entries are kept.
+    """
+    array = _as_array(value)
+    if not np.isfinite(array).all():
+        raise NOT_FINITE()
+    if np.iscomplexobj(array) and real:
+        if not close(array, array.real):
+            raise COMPLEX()
+        array = array.real
+    return array if shape is None else shaped(array, shape)
+
+
+def shaped(array: Array, shape: Shape) -> Array:
+    """`array` with the given shape, or the mistake that says how it differs."""
+    if len(shape) < 2 and array.squeeze().ndim <= len(shape):
+        array = array.reshape(-1) if shape else array.reshape(())
+    if _fits(array.shape, shape):
+        return array
+    kind = TRANSPOSED if _fits(array.shape[::-1], shape) else SHAPE
+    wanted = str(shape).replace("None", "any") if shape else "a single number"
+    raise kind(found=array.shape, wanted=wanted)
+
+
+def nonzero(array: Array) -> Array:
+    """`array`, unless it is a placeholder full of zeros."""
+    if array.size and not array.any():
+        raise ALL_ZERO()
+    return array
+
+
+def usable(value: object, shape: Shape) -> Array | None:
+    """An earlier answer as numbers; None if it is missing, misshapen or constant."""
+    try:
+        array = numbers(value, shape, real=False).real
+    except Mistake:
+        return None
+    return array if array.size and np.ptp(array) > 0 else None
+
+
+def close(found: Any, wanted: Any, scale: float | None = None) -> bool:
+    """Whether two arrays have one shape and agree, relative to `scale` or the largest entry."""
+    if np.shape(found) != np.shape(wanted):
+        return False
+    size = np.abs(wanted).max(initial=0) if scale is None else scale
+    return bool(np.abs(found - wanted).max(initial=0) <= TOLERANCE * size)
+
+
+def close_up_to_sign(found: Array, wanted: Array, scale: float | None = None) -> bool:
+    """`close`, when each column may point either way."""
+    if found.shape != wanted.shape:
+        return False
+    return close(found * np.where((found * wanted).real.sum(axis=0) < 0, -1, 1), wanted, scale)
+
+
+def _fits(found: tuple[int, ...], wanted: Shape) -> bool:
+    return len(found) == len(wanted) and all(
+        length in (None, actual) for actual, length in zip(found, wanted, strict=True)
+    )
+
+
+def _as_array(value: Any) -> Array:
+    if value is None:
+        raise NOT_NUMBERS(what="is None")
+    try:
+        array = np.asarray(value.toarray() if hasattr(value, "toarray") else value)
+        if array.dtype == object:
+            array = np.array(array.tolist())
+    except (TypeError, ValueError):
+        raise NOT_NUMBERS(what="has parts of different lengths") from None
+    if array.dtype.kind not in "biufc":
+        raise NOT_NUMBERS(what="holds text or other objects")
+    return array.astype(complex if array.dtype.kind == "c" else float)
