@@ -1,0 +1,19 @@
+"""Self-contained HTML pages. Whatever is put into one is escaped."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_ENVIRONMENT = Environment(
+    loader=PackageLoader("pcalab_instructor"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters["number"] = lambda value: f"{round(value, 2):g}"
+
+
+def render(template: str, **values: Any) -> bytes:
+    return _ENVIRONMENT.get_template(template).render(values).encode(errors="replace")

@@ -1,0 +1,70 @@
+"""The outcome of marking one submission, kept beside its notebook in `autograded/`."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from pcalab_instructor.course import Lab, write_atomically
+
+FORMAT = 1
+
+
+class CannotGrade(Exception):
+    """The submission gets no mark, not a zero. The message is the cause."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of a question. `code` is a key of `pcalab.checks.DIAGNOSES`, or empty."""
+
+    name: str
+    points: float
+    earned: float
+    code: str = ""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: float | None  # None where a person has to decide
+    parts: list[Part] = field(default_factory=list)
+    answer: str = ""  # a digest of an answer that is marked by hand
+
+
+@dataclass(frozen=True)
+class Result:
+    marks: dict[str, Mark] = field(default_factory=dict)  # by the grade_id of the graded cell
+    notes: list[str] = field(default_factory=list)  # repairs, and cells that were stopped
+    cause: str = ""  # why it could not be graded
+    blank: list[str] = field(default_factory=list)  # answer cells left as they were released
+    fingerprint: str = ""  # of all that the marks depend on
+    recheck: list[str] = field(default_factory=list)  # answers changed since a person marked them
+
+    def stands(self, fingerprint: str, recorded: dict[str, float | None]) -> bool:
+        """Whether it is the result of this very work, and the gradebook holds its marks."""
+        scores = {name: mark.score for name, mark in self.marks.items()}
+        return self.fingerprint == fingerprint and (bool(self.cause) or scores == recorded)
+
+
+def load(lab: Lab, student: str) -> Result | None:
+    """None if there is no result that can be read: grading again makes one."""
+    try:
+        stored = json.loads(_path(lab, student).read_bytes())
+        if stored.pop("format") != FORMAT:
+            return None
+        marks = {
+            name: Mark(mark["score"], [Part(**part) for part in mark["parts"]], mark["answer"])
+            for name, mark in stored.pop("marks").items()
+        }
+        return Result(marks, **stored)
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
+def save(lab: Lab, student: str, result: Result) -> None:
+    text = json.dumps({"format": FORMAT, **asdict(result)}, indent=1)
+    write_atomically(_path(lab, student), text.encode())
+
+
+def _path(lab: Lab, student: str) -> Path:
+    return lab.folder("autograded", student) / "result.json"
