@@ -11,122 +11,25 @@ import pandas as pd
 from pcalab.checks import eigenpairs, preparing, projecting
 from pcalab.checks.functions import K_FIXED, TIES, call, fresh_tables
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import Diagnosis, Mistake, diagnosis
 from pcalab.checks.pictures import Picture, picture
-from pcalab.checks.pitfalls import PERCENT, Cases, pair, slip, tried_on, trying
+from pcalab.checks.pitfalls import (
+    PERCENT,
+    UNASKED_SCALING,
+    Cases,
+    multiple,
+    pair,
+    parallel,
+    slip,
+    tried_on,
+    trying,
+)
 from pcalab.checks.scatters import Scatter
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers, shaped, usable
 
 __all__ = ["trying"]
 
 WORDS = np.array(["No", "Absent", "Yes", "Abstain", "Present"], dtype=object)
-
-YES_NO_SWAPPED = diagnosis(
-    "yes-no-swapped", "Yes and No exchanged", "Yes and No have each other's numbers."
-)
-NO_AS_ZERO = diagnosis(
-    "no-as-zero",
-    "No counted as not voting",
-    "No has become 0, so a member who opposes a motion looks like one who stayed away.",
-    "the_chamber",
-)
-WRONG_CODES = diagnosis(
-    "wrong-codes",
-    "Yes and No given the wrong numbers",
-    "Not every {word} has the number that the question gives it. Check its spelling and capitals.",
-)
-WORD_LEFT = diagnosis(
-    "word-left",
-    "A word of the record given no number",
-    "{word} has been given no number. The record uses five words.",
-)
-TAKES_A_SIDE = diagnosis(
-    "takes-a-side",
-    "A vote for neither side counted for one",
-    "{word} is not 0, so it is counted as taking a side.",
-    "the_chamber",
-)
-COVARIANCE = diagnosis(
-    "covariance-for-scatter",
-    "The covariance matrix given for the scatter matrix",
-    "These are averages over the members, which make the covariance matrix. The scatter matrix "
-    "holds sums.",
-)
-STANDARDISED = diagnosis(
-    "votes-standardised",
-    "Votes standardised",
-    "The divisions have been scaled to equal spread, so a vote with one dissenter weighs as much "
-    "as an even split. Votes share one scale already.",
-    "change_the_units",
-)
-WRONG_END = diagnosis(
-    "wrong-end",
-    "The smallest eigenvalues returned",
-    "These come from the small end of the spectrum. The map needs the large end.",
-    "turn_the_line",
-)
-SHARE_OF_ITSELF = diagnosis(
-    "share-of-itself",
-    "Eigenvalues divided by their own sum",
-    "Your share is 1. The total must also count the eigenvalues that you were not given.",
-    "how_many_components",
-)
-NOT_THE_TRACE = diagnosis(
-    "not-the-trace",
-    "The wrong total energy",
-    "You have divided by something other than the total energy. Only the diagonal of S counts "
-    "towards that, and here its entries are not 1.",
-    "how_many_components",
-)
-ONE_COMPONENT = diagnosis(
-    "one-component",
-    "One component's share for the share of all",
-    "This is the share of one component. The question asks what they hold together.",
-    "how_many_components",
-)
-WRONG_SHARE = diagnosis(
-    "wrong-energy-share",
-    "Not the share of the energy",
-    "This is not the energy along the given components as a share of the energy along all.",
-    "how_many_components",
-)
-CENTRED_AGAIN = diagnosis(
-    "centred-again",
-    "The transposed table centred again",
-    "The transposed table has been centred afresh, as a PCA routine would do. That removes each "
-    "member's mean, and asks a different question.",
-    "forget_to_centre",
-)
-W_IGNORED = diagnosis(
-    "w-ignored",
-    "A new decomposition in place of the given axes",
-    "Your columns belong to the leading components, but `W` held others. Use the `W` you are "
-    "given: no new decomposition is needed.",
-)
-WRONG_TWINS = diagnosis(
-    "wrong-transposed-axes",
-    "Not the axes of the transposed table",
-    "Column j should be an eigenvector of the members-by-members matrix, with the eigenvalue of "
-    "column j of `W`. Yours is not.",
-)
-ZERO_AS_ABSENT = diagnosis(
-    "zero-as-absent",
-    "Other words counted as absence",
-    "Members who were in the chamber are counted as absent. Abstain and Present are both attendance.",
-    "the_chamber",
-)
-NOT_A_CORRELATION = diagnosis(
-    "not-a-correlation",
-    "A covariance, slope or square for a correlation",
-    "This is a relative of Pearson's r, such as a covariance, a slope or r squared, but not r.",
-    "correlation_explorer",
-)
-WRONG_ABSENCE = diagnosis(
-    "wrong-absence",
-    "Not the correlation with absence",
-    "This is not Pearson's r, over the members, between the score and how often each was Absent.",
-    "the_chamber",
-)
 
 
 def as_numbers(votes: pd.DataFrame) -> pd.DataFrame:
@@ -136,7 +39,7 @@ def as_numbers(votes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _record(seed: int, members: int, divisions: int, words: int = 5) -> pd.DataFrame:
-    """Two camps and some noise, in the first `words` of WORDS. Every column holds a Yes and a No."""
+    """Two camps and some noise, in the first `words` of WORDS. No division is unanimous."""
     random = np.random.default_rng([seed, members])
     shape = (members, divisions)
     places = 1 + np.outer(*(random.choice([-1, 1], size) for size in shape))
@@ -172,10 +75,36 @@ def _composed(given: Given) -> Array:
 
 
 def _flipped(vectors: Array, seed: int) -> Array:
-    return vectors * np.random.default_rng(seed).choice([-1, 1], vectors.shape[1])
+    return np.asarray(vectors * np.random.default_rng(seed).choice([-1, 1], vectors.shape[1]))
 
 
 # 1. encode(votes)
+
+YES_NO_SWAPPED = diagnosis(
+    "yes-no-swapped", "Yes and No exchanged", "Yes and No have each other's numbers."
+)
+NO_AS_ZERO = diagnosis(
+    "no-as-zero",
+    "No counted as not voting",
+    "No has become 0, so a member who opposes a motion looks like one who stayed away.",
+    "the_chamber",
+)
+WRONG_CODES = diagnosis(
+    "wrong-codes",
+    "Yes and No given the wrong numbers",
+    "Not every {word} has the number that the question gives it. Check its spelling and capitals.",
+)
+WORD_LEFT = diagnosis(
+    "word-left",
+    "A word of the record given no number",
+    "{word} has been given no number. The record uses five words.",
+)
+TAKES_A_SIDE = diagnosis(
+    "takes-a-side",
+    "A vote for neither side counted for one",
+    "{word} is not 0, so it is counted as taking a side.",
+    "the_chamber",
+)
 
 
 def _codes(result: object, votes: pd.DataFrame) -> dict[str, Array]:
@@ -220,22 +149,28 @@ def other_words(result: object, votes: pd.DataFrame) -> None:
 
 # 2. scatter(X)
 
+COVARIANCE = diagnosis(
+    "covariance-for-scatter",
+    "The covariance matrix given for the scatter matrix",
+    "These are averages over the members, which make the covariance matrix. The scatter matrix "
+    "holds sums.",
+)
+
 
 def _read_scatter(result: object, X: Array) -> tuple[Mistake | None, float]:
     """How the table was wrongly prepared, if it was, and the factor on its sums of products."""
     found, given = nonzero(numbers(result)), Given(X, prepare="centre", average=False)
-    for kind, table in [
-        (None, given.data),
-        (preparing.NOT_CENTRED, X),
-        (preparing.ALONG_ROWS, X - X.mean(axis=1, keepdims=True)),
-        (preparing.WHOLE_TABLE, X - X.mean()),
-        (STANDARDISED, Given(X).data),
-    ]:
-        by = preparing.factor(found, _composed(Given(table, prepare="nothing", average=False)))
-        if by and by > 0:
-            return kind and kind(), by
-    preparing.matrix(found, given)
-    return None, 1
+    tables = {
+        None: given.data,
+        preparing.NOT_CENTRED: X,
+        preparing.ALONG_ROWS: X - X.mean(axis=1, keepdims=True),
+        preparing.WHOLE_TABLE: X - X.mean(),
+        UNASKED_SCALING: Given(X).data,
+    }
+    mistake, by = multiple(found, {kind: np.inner(Z.T, Z.T) for kind, Z in tables.items()})
+    if not by:
+        preparing.matrix(found, given)
+    return mistake, by or 1
 
 
 @tried_on(_tables)
@@ -256,6 +191,13 @@ def sums(result: object, X: Array) -> None:
 
 
 # 3. top_eigenpairs(S, k)
+
+WRONG_END = diagnosis(
+    "wrong-end",
+    "The smallest eigenvalues returned",
+    "These come from the small end of the spectrum. The map needs the large end.",
+    "turn_the_line",
+)
 
 
 def _matrices(seed: int) -> Cases:
@@ -287,7 +229,8 @@ def _leading_values(result: object, S: Array, k: int) -> None:
 
 def _leading_vectors(result: object, S: Array, k: int) -> None:
     values, vectors, given = _read_eigenpairs(result, S, k)
-    if np.ndim(vectors) == 2 and len(S) == np.shape(vectors)[0] and np.shape(vectors)[1] != k:  # type: ignore
+    shape = numbers(vectors, real=False).shape
+    if len(shape) == 2 and shape[0] == len(S) and shape[1] != k:
         raise K_FIXED()
     eigenpairs.eigenvectors(vectors, given, values, k)
 
@@ -308,6 +251,32 @@ def survives_ties(function: object, seed: int = 0) -> None:
 
 
 # 4. energy_share(S, values)
+
+SHARE_OF_ITSELF = diagnosis(
+    "share-of-itself",
+    "Eigenvalues divided by their own sum",
+    "Your share is 1. The total must also count the eigenvalues that you were not given.",
+    "how_many_components",
+)
+NOT_THE_TRACE = diagnosis(
+    "not-the-trace",
+    "The wrong total energy",
+    "You have divided by something other than the total energy. Only the diagonal of S counts "
+    "towards that, and here its entries are not 1.",
+    "how_many_components",
+)
+ONE_COMPONENT = diagnosis(
+    "one-component",
+    "One component's share for the share of all",
+    "This is the share of one component. The question asks what they hold together.",
+    "how_many_components",
+)
+WRONG_SHARE = diagnosis(
+    "wrong-energy-share",
+    "Not the share of the energy",
+    "This is not the energy along the given components as a share of the energy along all.",
+    "how_many_components",
+)
 
 
 def _partial_spectra(seed: int) -> Cases:
@@ -377,8 +346,9 @@ def drawing(function: object, seed: int = 0) -> Scatter:
         drawn = picture(call(function, scores, groups, may_change=True))
     except Mistake as mistake:
         drawn = mistake
-    for number in set(pyplot.get_fignums()).difference(before) if pyplot else ():
-        pyplot.close(number)  # or the notebook would show it
+    if pyplot:
+        for number in set(pyplot.get_fignums()).difference(before):
+            pyplot.close(number)  # or the notebook would show it
 
     def figure() -> Picture:
         if isinstance(drawn, Mistake):
@@ -389,6 +359,26 @@ def drawing(function: object, seed: int = 0) -> Scatter:
 
 
 # 7. division_map(Xc, W)
+
+CENTRED_AGAIN = diagnosis(
+    "centred-again",
+    "The transposed table centred again",
+    "The transposed table has been centred afresh, as a PCA routine would do. That removes each "
+    "member's mean, and asks a different question.",
+    "forget_to_centre",
+)
+W_IGNORED = diagnosis(
+    "w-ignored",
+    "A new decomposition in place of the given axes",
+    "Your columns belong to the leading components, but `W` held others. Use the `W` you are "
+    "given: no new decomposition is needed.",
+)
+WRONG_TWINS = diagnosis(
+    "wrong-transposed-axes",
+    "Not the axes of the transposed table",
+    "Column j should be an eigenvector of the members-by-members matrix, with the eigenvalue of "
+    "column j of `W`. Yours is not.",
+)
 
 
 def _with_some_axes(seed: int) -> Cases:
@@ -403,17 +393,12 @@ def _read_twins(result: object, Xc: Array, W: Array) -> tuple[object, object]:
     return pair(result, "`U, division_scores`", (len(Xc), W.shape[1]), W.shape)
 
 
-def _twins(Xc: Array, W: Array) -> tuple[Array, dict]:
+def _twins(Xc: Array, W: Array) -> tuple[Array, dict[Diagnosis, list[Array]]]:
     """The transposed table's axes that go with `W`, and those that the usual slips give."""
     k = W.shape[1]
     leading, afresh = (Given(Xc.T, prepare=how).spectrum.vectors for how in ("nothing", "centre"))
     chosen = np.abs(leading.T @ Xc @ W).argmax(axis=0)
     return leading[:, chosen], {W_IGNORED: [leading[:, :k]], CENTRED_AGAIN: [afresh[:, :k]]}
-
-
-def _parallel(found: Array, wanted: Array) -> bool:
-    lengths = np.linalg.norm(found, axis=0).clip(min=1e-300)
-    return close_up_to_sign(found / lengths, wanted / np.linalg.norm(wanted, axis=0))
 
 
 @tried_on(_with_some_axes)
@@ -422,7 +407,7 @@ def transposed_axes(result: object, Xc: Array, W: Array) -> None:
     U = eigenpairs.columns(nonzero(numbers(_read_twins(result, Xc, W)[0])), len(Xc), W.shape[1])
     right, slips = _twins(Xc, W)
     if not close_up_to_sign(U, right):
-        raise slip(U, {eigenpairs.NOT_UNIT: [right], **slips}, WRONG_TWINS, _parallel)
+        raise slip(U, {eigenpairs.NOT_UNIT: [right], **slips}, WRONG_TWINS, parallel)
 
 
 @tried_on(_with_some_axes, may_change=False)
@@ -437,10 +422,30 @@ def division_scores(result: object, Xc: Array, W: Array) -> None:
     found = eigenpairs.columns(found, *W.shape)
     afresh = Given(Xc.T, prepare="centre").data
     slips = {projecting.WHITENED: [W], CENTRED_AGAIN: [afresh @ axes for axes in allowed]}
-    raise slip(found, slips, projecting.WRONG_SCORES, _parallel)
+    raise slip(found, slips, projecting.WRONG_SCORES, parallel)
 
 
 # 8. absence_correlation(votes, score)
+
+ZERO_AS_ABSENT = diagnosis(
+    "zero-as-absent",
+    "Other words counted as absence",
+    "Members who were in the chamber are counted as absent. Abstain and Present are "
+    "both attendance.",
+    "the_chamber",
+)
+NOT_A_CORRELATION = diagnosis(
+    "not-a-correlation",
+    "A covariance, slope or square for a correlation",
+    "This is a relative of Pearson's r, such as a covariance, a slope or r squared, but not r.",
+    "correlation_explorer",
+)
+WRONG_ABSENCE = diagnosis(
+    "wrong-absence",
+    "Not the correlation with absence",
+    "This is not Pearson's r, over the members, between the score and how often each was Absent.",
+    "the_chamber",
+)
 
 
 def _with_a_score(seed: int) -> Cases:
