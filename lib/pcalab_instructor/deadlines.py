@@ -1,26 +1,34 @@
 """Due dates, lateness and late penalties."""
 
 import math
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from traitlets import Dict, Float, TraitError, Unicode
 from traitlets.config import Configurable
 
-from pcalab_instructor.course import Course, CourseError, Lab
+from pcalab_instructor.course import Course, CourseError, Lab, write_atomically
 from pcalab_instructor.lms import records
+from pcalab_instructor.lms.names import PLAIN, Origin
 
 if TYPE_CHECKING:
-    from nbgrader.api import Gradebook, SubmittedAssignment
+    from nbgrader.api import Gradebook
 
-DAY = timedelta(days=1)
+MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
+WHERE = "c.Deadlines in nbgrader_config.py"
 
 
 class Deadlines(Configurable):
     """The `c.Deadlines` section of nbgrader_config.py."""
 
     due = Dict(help='By lab, as in {"02-projection": "2027-03-01 23:59"}.').tag(config=True)
+    extensions = Dict(
+        value_trait=Dict(key_trait=Unicode()),
+        help='Later dates, by lab and student: {"02-projection": {"0012345": "2027-03-04"}}.',
+    ).tag(config=True)
     timezone = Unicode(
         "UTC", help='Of the due dates and of the times in downloads, as in "Asia/Taipei".'
     ).tag(config=True)
@@ -28,105 +36,166 @@ class Deadlines(Configurable):
         0.0, min=0.0, max=1.0, help="The share of the mark lost for each day or part of one."
     ).tag(config=True)
 
+    def moment(self, written: object) -> datetime:
+        """An ISO 8601 time, in the course's zone unless it names an offset. A date is its end."""
+        text, zone = str(written).strip(), ZoneInfo(self.timezone)
+        try:
+            moment = datetime.fromisoformat(text if ":" in text else f"{text} 23:59")
+        except ValueError as error:
+            raise CourseError(f"{WHERE}: write {text!r} like '2027-03-01 23:59'.") from error
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+    @property
+    def has_policy(self) -> bool:
+        """Whether lateness may cost marks, by our setting or by one of nbgrader's."""
+        sections = ("LateSubmissionPlugin", "AssignLatePenalties")
+        return bool(self.penalty_per_day or any(self.config.get(name) for name in sections))
+
+
+class Lateness(NamedTuple):
+    handed_in: datetime | None  # in UTC, as nbgrader stores it
+    by: timedelta = timedelta()
+    phrase: str = ""
+
 
 def settings(course: Course) -> Deadlines:
     """The course's settings. A slip in one is an error, since it would pass for "on time"."""
+    strange = set(course.config.Deadlines) - set(Deadlines.class_trait_names(config=True))
+    if strange:
+        raise CourseError(f"{WHERE}: there is no setting {min(strange)!r}.")
     try:
         found = Deadlines(config=course.config)
         ZoneInfo(found.timezone)
     except (TraitError, ZoneInfoNotFoundError, ValueError) as error:
-        raise CourseError(f"c.Deadlines in nbgrader_config.py: {error}") from error
-    unknown = set(found.due) - {lab.name for lab in course.labs}
-    unknown |= set(course.config.Deadlines) - set(found.trait_names(config=True))
-    if unknown:
-        raise CourseError(f"c.Deadlines in nbgrader_config.py: no lab or setting {min(unknown)!r}.")
+        raise CourseError(f"{WHERE}: {error}") from error
+    if strange := {*found.due, *found.extensions} - {lab.name for lab in course.labs}:
+        raise CourseError(f"{WHERE}: there is no lab {min(strange)!r}.")
+    for dates in (found.due, *found.extensions.values()):
+        for written in dates.values():
+            found.moment(written)
     return found
 
 
 def due(lab: Lab) -> datetime | None:
-    """When the lab is due, in the course's time zone. A bare date means the end of that day."""
+    """When the lab is due, in the course's time zone."""
     found = settings(lab.course)
-    if lab.name not in found.due:
-        return None
-    text = str(found.due[lab.name]).strip()
-    if len(text) <= len("2027-03-01"):
-        text += " 23:59:59"
-    try:
-        return localised(text, found.timezone)
-    except ValueError as error:
-        raise CourseError(
-            f"{lab.name} is due {found.due[lab.name]!r}: write it like '2027-03-01 23:59'."
-        ) from error
+    return found.moment(found.due[lab.name]) if lab.name in found.due else None
 
 
-def localised(text: str, timezone: str) -> datetime:
-    """An ISO 8601 time, in the course's zone unless it names an offset."""
-    moment, zone = datetime.fromisoformat(text), ZoneInfo(timezone)
-    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+def stamp(lab: Lab, origin: Origin, found: Deadlines) -> None:
+    """Makes nbgrader's timestamp.txt say what the learning system said."""
+    path = lab.folder("submitted", origin.student) / "timestamp.txt"
+    if origin.time:
+        write_atomically(path, f"{_utc(found.moment(origin.time))} UTC".encode())
+    elif origin.system != PLAIN:
+        path.unlink(missing_ok=True)
 
 
-def apply(lab: Lab, gradebook: "Gradebook") -> dict[str, str]:
-    """Records the due date, hand-in times and penalties, and commits.
-
-    Returns a phrase such as "2 h 5 min late" for each late student, extensions allowed for.
-    """
-    from nbgrader.api import Assignment, SubmittedAssignment
-    from nbgrader.preprocessors import AssignLatePenalties
-    from sqlalchemy.orm import selectinload
-
+def late(lab: Lab, students: Iterable[str]) -> dict[str, str]:
+    """A phrase such as "2 h 5 min late" for each of the students who is late."""
     found, deadline = settings(lab.course), due(lab)
-    assignment = gradebook.db.query(Assignment).filter_by(name=lab.name).one_or_none()
+    return _phrases(
+        {each: _lateness(lab, each, found, deadline and _utc(deadline)) for each in students}
+    )
+
+
+def unknown(lab: Lab, students: Iterable[str]) -> str:
+    """What to tell the instructor if the lab has a due date and some work has no time."""
+    origins = (records.load(lab, each).origin for each in (students if due(lab) else []))
+    systems = [
+        each.system
+        for each in origins
+        if not (each.time or each.system == "Canvas" or _stamped(lab, each.student))
+    ]
+    text = f"No hand-in time is known for {len(systems)} submissions, so they count as on time."
+    if "Moodle" in systems:
+        text += " Moodle's times are in its grading worksheet: give that to `pcalab export --into`."
+    return text if systems else ""
+
+
+def apply(lab: Lab, book: "Gradebook") -> dict[str, str]:
+    """Records the due date, hand-in times and penalties, and commits. Returns what `late` does."""
+    from nbgrader.api import Assignment, Grade, SubmittedAssignment, SubmittedNotebook
+    from sqlalchemy import func
+
+    found, students = settings(lab.course), lab.students("submitted")
+    assignment = book.db.query(Assignment).filter_by(name=lab.name).one_or_none()
     if assignment is None:
-        return {}
-    if deadline:
+        return late(lab, students)
+    if deadline := due(lab):
         assignment.duedate = _utc(deadline)
-    plugin = AssignLatePenalties(config=lab.course.config).plugin_class(config=lab.course.config)
-    submissions = gradebook.db.query(SubmittedAssignment).filter_by(assignment_id=assignment.id)
-    phrases = {}
-    for submission in submissions.options(selectinload(SubmittedAssignment.notebooks)).all():
-        seconds, phrase = _lateness(lab, submission, found.timezone)
-        if phrase:
-            phrases[submission.student_id] = phrase
-        for notebook in submission.notebooks:
-            penalty = 0.0
-            if seconds and found.penalty_per_day:
-                days = math.ceil(seconds / DAY.total_seconds())
-                penalty = notebook.score * found.penalty_per_day * days
-            elif seconds:  # nbgrader's own policy, which is none unless the instructor set one
-                penalty = plugin.late_submission_penalty(
-                    submission.student_id, notebook.score, seconds
-                )
-            notebook.late_submission_penalty = (
-                max(0.0, min(round(penalty, 2), notebook.score)) if penalty else None
-            )
-    gradebook.db.commit()
-    return phrases
+    # One query for all: a notebook's own `score` reads the whole table of grades each time.
+    sums = book.db.query(Grade.notebook_id, func.sum(Grade.score)).group_by(Grade.notebook_id)
+    scores, pairs = dict(sums.all()), book.db.query(SubmittedAssignment, SubmittedNotebook)
+    pairs = pairs.filter(SubmittedAssignment.assignment_id == assignment.id)
+    rows = pairs.join(SubmittedAssignment.notebooks).all()
+    granted = {submission.student_id: submission.extension for submission, _ in rows}
+    lateness = {
+        student: _lateness(lab, student, found, assignment.duedate, granted.get(student))
+        for student in students
+    }
+    for submission, notebook in rows:
+        if own := lateness.get(submission.student_id):
+            submission.timestamp = own.handed_in
+            penalty = _penalty(found, submission.student_id, scores.get(notebook.id, 0.0), own.by)
+            notebook.late_submission_penalty = penalty or None
+    book.db.commit()
+    return _phrases(lateness)
 
 
-def _lateness(lab: Lab, submission: "SubmittedAssignment", timezone: str) -> tuple[float, str]:
-    """Records when the work came in, and returns how late that was, in seconds and in words."""
-    from nbgrader.utils import parse_utc
+def _lateness(
+    lab: Lab,
+    student: str,
+    found: Deadlines,
+    deadline: datetime | None,
+    granted: timedelta | None = None,
+) -> Lateness:
+    """Counted in whole minutes, so that 23:59:30 meets a deadline of 23:59."""
+    origin = records.load(lab, student).origin
+    handed_in = _utc(found.moment(origin.time)) if origin.time else _stamped(lab, student)
+    if extension := found.extensions.get(lab.name, {}).get(student):
+        deadline = _utc(found.moment(extension))
+    elif deadline and granted:
+        deadline += granted
+    if handed_in and deadline:
+        minutes = max(0, (handed_in - deadline) // MINUTE)
+        return Lateness(handed_in, minutes * MINUTE, f"{_span(minutes)} late" if minutes else "")
+    if origin.late and not (extension or granted):  # the marker does not say by how much
+        return Lateness(handed_in, MINUTE, f"marked late by {origin.system}")
+    return Lateness(handed_in)
 
-    origin = records.load(lab, submission.student_id).origin
-    stamp = lab.folder("submitted", submission.student_id) / "timestamp.txt"
-    try:
-        if origin.time:
-            submission.timestamp = _utc(localised(origin.time, timezone))
-        else:
-            text = stamp.read_text().strip() if stamp.is_file() else ""
-            submission.timestamp = parse_utc(text) if text else None
-    except ValueError as error:
-        raise CourseError(f"{stamp} does not hold a time. Correct or delete it.") from error
-    if submission.timestamp and submission.assignment.duedate:
-        seconds = submission.total_seconds_late
-        return seconds, f"{_span(seconds)} late" if seconds else ""
-    if origin.late and not submission.extension:
-        return 1.0, f"marked late by {origin.system}"  # it does not say by how much
-    return 0.0, ""
+
+def _stamped(lab: Lab, student: str) -> datetime | None:
+    """The time that nbgrader's exchange recorded."""
+    path = lab.folder("submitted", student) / "timestamp.txt"
+    if path.is_file() and not path.is_symlink():
+        from nbgrader.utils import parse_utc
+
+        with suppress(ValueError, OverflowError), path.open() as file:
+            stamped: datetime = parse_utc(file.read(100).strip())
+            return stamped
+    return None
 
 
-def _span(seconds: float) -> str:
-    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+def _penalty(found: Deadlines, student: str, score: float, by: timedelta) -> float:
+    if not (by and found.has_policy):
+        return 0.0
+    if found.penalty_per_day:
+        penalty = score * found.penalty_per_day * math.ceil(by / DAY)
+    else:
+        from nbgrader.preprocessors import AssignLatePenalties
+
+        plugin = AssignLatePenalties(config=found.config).plugin_class(config=found.config)
+        penalty = plugin.late_submission_penalty(student, score, by.total_seconds()) or 0.0
+    return max(0.0, min(round(penalty, 2), score))
+
+
+def _phrases(lateness: dict[str, Lateness]) -> dict[str, str]:
+    return {student: each.phrase for student, each in lateness.items() if each.phrase}
+
+
+def _span(minutes: int) -> str:
+    hours, minutes = divmod(minutes, 60)
     parts = zip((*divmod(hours, 24), minutes), ("d", "h", "min"), strict=True)
     return " ".join(f"{count} {unit}" for count, unit in parts if count)
 

@@ -5,7 +5,7 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -15,18 +15,12 @@ from pcalab_instructor.course import CourseError
 
 MB = 2**20
 MAX_FILE = 100 * MB
-MAX_DOWNLOAD = (50_000, 8_000 * MB)  # files, and their bytes once unpacked
+MAX_DOWNLOAD = (50_000, 4_000 * MB)  # files, and their bytes once unpacked
 MAX_STUDENT_ZIP = (2_000, 200 * MB)
+MAX_SWELLING = 200  # for a file of over 20 MB; notebooks shrink tenfold at most in a zip
 LITTER = {"__macosx", ".ds_store", ".ipynb_checkpoints", "thumbs.db", "desktop.ini"}
 # zipfile passes on what its decompressors raise, and RuntimeError for a password.
-ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 class Refused(CourseError):
@@ -39,6 +33,7 @@ class File:
 
     path: str
     size: int
+    stored_size: int
     is_link: bool
     load: Callable[[], bytes]
 
@@ -62,7 +57,11 @@ class File:
             return "its path leaves the folder"
         if self.is_link:
             return "it is a link or a device, not a file"
-        return f"it is larger than {MAX_FILE // MB} MB" if self.size > MAX_FILE else ""
+        if self.size > MAX_FILE:
+            return f"it is larger than {MAX_FILE // MB} MB"
+        if self.size > max(20 * MB, MAX_SWELLING * self.stored_size):
+            return f"it unpacks to more than {MAX_SWELLING} times its size"
+        return ""
 
     def read(self) -> bytes:
         if self.objection:
@@ -85,7 +84,7 @@ def opened(path: Path) -> Iterator[list[File]]:
     if path.is_dir():
         entries = (entry for entry in path.rglob("*") if entry.is_symlink() or not entry.is_dir())
         yield _within((_on_disk(entry, path) for entry in entries), MAX_DOWNLOAD)
-    elif ".ipynb" in path.name.lower():
+    elif ".ipynb" in path.name.lower() and path.suffix.lower() != ".zip":
         yield [_on_disk(path, path.parent)]
     else:
         with _open_zip(path) as archive:
@@ -94,8 +93,8 @@ def opened(path: Path) -> Iterator[list[File]]:
 
 def _on_disk(entry: Path, folder: Path) -> File:
     status = entry.lstat()
-    path = _tidy(bytes(entry.relative_to(folder)))
-    return File(path, status.st_size, not stat.S_ISREG(status.st_mode), entry.read_bytes)
+    path, size = _tidy(bytes(entry.relative_to(folder))), status.st_size
+    return File(path, size, size, not stat.S_ISREG(status.st_mode), entry.read_bytes)
 
 
 def _open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
@@ -115,9 +114,8 @@ def _listed(archive: zipfile.ZipFile, limits: tuple[int, int]) -> list[File]:
     def file(entry: zipfile.ZipInfo) -> File:
         # macOS writes UTF-8 names without the flag, and zipfile then takes them for cp437.
         path = _tidy(entry.orig_filename.encode("utf-8" if entry.flag_bits & 0x800 else "cp437"))
-        return File(
-            path, entry.file_size, stat.S_ISLNK(entry.external_attr >> 16), partial(load, entry)
-        )
+        is_link = stat.S_ISLNK(entry.external_attr >> 16)
+        return File(path, entry.file_size, entry.compress_size, is_link, partial(load, entry))
 
     return _within((file for file in map(file, archive.infolist()) if file.name), limits)
 
@@ -131,7 +129,18 @@ def _within(files: Iterator[File], limits: tuple[int, int]) -> list[File]:
     (most_files, most_bytes), listed, size = limits, [], 0
     for file in files:
         listed.append(file)
-        size += file.size
+        size += 0 if file.objection else file.size
         if len(listed) > most_files or size > most_bytes:
             raise Refused(f"it holds more than {most_files:,} files or {most_bytes // MB:,} MB")
     return sorted(listed, key=lambda file: file.path)
+
+
+def zipped(contents: Iterable[tuple[str, bytes]]) -> bytes:
+    """A zip that depends on its contents alone."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, data in contents:
+            entry = zipfile.ZipInfo(path)
+            entry.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue()

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pcalab_instructor.lms import times
@@ -17,17 +17,16 @@ SYSTEMS = {
         r"(?P<head>.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)_?(?P<file>.*)"
     ),
     "Brightspace": re.compile(
-        r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<day>(?:(?! - ).)*?\d{4}),?\s"
+        r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<day>(?:(?! - ).)*?\d{4}(?:-\d\d-\d\d)?),?\s"
         r"(?P<clock>\d\d?[:_]?\d\d(?:\s?[AaPp][Mm])?)(?: - (?P<file>.*))?"
     ),
     "Canvas": re.compile(
-        r"(?:(?P<early>LATE_)?anon_(?P<anon>[^\W_]+)|(?P<name>.*?)(?P<late>_(?i:late))?_(?P<id>\d+))"
-        r"_(?P<serial>\d{1,18})_(?P<file>.+)"
+        r"(?:(?P<early>LATE_)?(?P<anon>anon_(?!LATE_)[^\W_]+)"
+        r"|(?P<name>.*?)(?P<late>_(?i:late))?_(?P<id>\d+))_(?P<serial>\d{1,18})_(?P<file>.+)"
     ),
 }
-EXTENSION = re.compile(r"(\.(ipynb|json|txt|zip))+$", re.IGNORECASE)
-COPY = re.compile(r"\s?\((\d{1,3})\)|-Copy(\d{1,3})")  # a browser's suffix, and Jupyter's
-DASHED = re.compile(r"(.+)-([1-9]\d?)")
+FLAT = {"Blackboard", "Canvas"}  # they name files, never folders
+RECEIPT = ".txt"  # what is left of the name of Blackboard's receipt
 
 
 @dataclass(frozen=True)
@@ -51,109 +50,78 @@ def lab_pattern(notebook: str) -> str:
     return rf"(?<![^\W\d_])(?i:{spelt})(?!\d)"
 
 
-def without_copy(filename: str) -> tuple[str, int]:
-    """A file's name without extension or "(1)", and the number of that copy."""
-    number = sum(int(browser or jupyter) for browser, jupyter in COPY.findall(filename))
-    return EXTENSION.sub("", COPY.sub("", filename)).strip(), number
-
-
-def version(filename: str) -> tuple[str, int]:
-    """What the versions of one file have in common, and which version this is."""
-    stem, number = without_copy(filename.casefold().replace("-copy", "-Copy"))
-    if dashed := DASHED.fullmatch(stem):
-        return dashed[1], number + int(dashed[2])
-    return stem, number
-
-
 def from_system(files: list[File], labs: str) -> dict[File, Origin]:
-    """The origins of the files, if a learning system named most of them. Otherwise nothing."""
-    found = {system: _matches(pattern, files) for system, pattern in SYSTEMS.items()}
+    """The origins of the files that a learning system named. `labs` matches any lab's name."""
+    found = {system: _matches(system, files) for system in SYSTEMS}
+    # Canvas's pattern is so loose that a student's own name for a file can fit it.
     found["Canvas"] = {
         file: match for file, match in found["Canvas"].items() if not re.match(labs, match[0])
     }
+    if sum(bool(re.match(labs, file.name)) for file in files) > len(found["Canvas"]):
+        del found["Canvas"]
     system = max(found, key=lambda system: len(found[system]))
-    matches = found[system]
-    others = sum(file not in matches and bool(plain_id(file.name, labs)) for file in files)
-    if len(matches) < others:
-        return {}
-    origins = {file: _origin(system, match) for file, match in matches.items()}
-    return _with_usernames(origins, matches) if system == "Blackboard" else origins
+    origins = {file: _origin(system, match) for file, match in found[system].items()}
+    return _with_receipts(origins, found[system], files) if system == "Blackboard" else origins
 
 
-def _matches(pattern: re.Pattern[str], files: list[File]) -> dict[File, re.Match[str]]:
+def _matches(system: str, files: list[File]) -> dict[File, re.Match[str]]:
     """For each file the outermost part of its path that fits: students name the inner ones."""
-    parts = ((file, part) for file in files for part in reversed(file.path.split("/")))
-    return {file: match for file, part in parts if (match := pattern.fullmatch(part[:500]))}
+    return {
+        file: match
+        for file in files
+        for part in ([file.name] if system in FLAT else reversed(file.path.split("/")))
+        if (match := SYSTEMS[system].fullmatch(part[:500]))
+    }
 
 
 def _origin(system: str, match: re.Match[str]) -> Origin:
-    field = {key: value or "" for key, value in match.groupdict().items()}.get
-    clock = re.sub(r"^(\d\d?)[-:_]?(\d\d)(?!\d)", r"\1:\2", field("clock", "")).replace("-", ":")
-    time, file = times.parse(f"{field('day')} {clock}"), field("file", "")
+    field = defaultdict(str, match.groupdict(""))
+    clock = re.sub(r"^(\d\d?)[-:_]?(\d\d)(?!\d)", r"\1:\2", field["clock"]).replace("-", ":")
+    time, file = times.parse(f"{field['day']} {clock}"), field["file"]
     reply = match[0].removesuffix(file) + ("feedback.html" if file else "/feedback.html")
     return Origin(
         system,
-        student=field("id") or field("anon", ""),
-        name=field("name", ""),
+        student=field["id"] or field["anon"],
+        name=field["name"],
         time=time.isoformat() if time else "",
-        late=bool(field("late") or field("early")),
-        serial=int(field("serial") or 0),
+        late=bool(field["late"] or field["early"]),
+        serial=int(field["serial"] or 0),
         file=file,
         reply={"Canvas": match[0], "Blackboard": ""}.get(system, reply),
     )
 
 
-def _with_usernames(
-    origins: dict[File, Origin], matches: dict[File, re.Match[str]]
+def _with_receipts(
+    origins: dict[File, Origin], matches: dict[File, re.Match[str]], files: list[File]
 ) -> dict[File, Origin]:
-    """Blackboard joins title and username with "_", which both may hold. Its receipts tell."""
-    receipts = {}
-    for file, match in matches.items():
-        if match["file"] == ".txt":
-            try:
-                line = file.read()[:500].decode(errors="replace").partition("\n")[0]
-            except Refused:
-                continue
-            person = re.fullmatch(r"[^:]*:\s*(.*?)\s*\(([^()]+)\)\s*", line)
-            if person and match["head"].endswith(f"_{person[2]}"):
-                receipts[match["head"]] = (person[2], person[1])
-    titles = [head.removesuffix(username) for head, (username, _) in receipts.items()]
-    shared = os.path.commonprefix(titles or [match["head"] for match in matches.values()])
-    title = shared[: shared.rfind("_") + 1]
-    for file, match in matches.items():
-        student, name = receipts.get(match["head"], (match["head"].removeprefix(title), ""))
-        origins[file] = replace(origins[file], student=student, name=name)
-    return origins
+    """Blackboard joins title and username with "_", which both may hold. Its receipts tell.
 
-
-def plain_id(filename: str, labs: str) -> str:
-    """The id in "Lab02_<id>.ipynb" however it is spelt, any "-2" still on it. Or nothing."""
-    stem = without_copy(filename)[0].removeprefix("Copy of ")
-    forms = rf"(?:{labs})[-_.\s]+(\w[-\w.@\s]*)|([^\W_]*\d[^\W_]*)[-_.\s]+(?:{labs})"
-    if not re.search(r"\.(ipynb|zip)", filename.lower()) or not (m := re.fullmatch(forms, stem)):
-        return ""
-    # Words after a number, as in "0012345_final", are not part of it.
-    numbered = re.fullmatch(r"([^\W_]*\d{4}[^\W_]*(?:-\d+)*)[_\s](?!.*\d\d).*", m[1] or "")
-    return numbered[1] if numbered else "_".join((m[1] or m[2]).split())
-
-
-def from_plain_ids(ids: Iterable[str], known: list[str]) -> dict[str, Origin]:
-    """The origins of plainly named files. An id that might be either of two is left out.
-
-    Letter case does not tell students apart. "123-2" is a second copy from 123, unless that
-    is a known id, or others such as "123-1" suggest that the ending belongs to the id.
+    They also list the files, whose names it sometimes mangles.
     """
-    ids = sorted(set(ids))
-    spelling = {text.casefold(): text for text in [*reversed(ids), *known]}
-    bases = Counter(dashed[1] for text in spelling if (dashed := DASHED.fullmatch(text)))
-    settled, origins = {text.casefold() for text in known}, {}
-    for text in ids:
-        student, file = text, PLAIN
-        if (dashed := DASHED.fullmatch(text)) and text.casefold() not in settled:
-            base, likely = dashed[1].casefold(), len(dashed[2]) == 1 and re.search(r"\d", dashed[1])
-            if base in spelling or (likely and bases[base] == 1):
-                student, file = dashed[1], f"{PLAIN}-{dashed[2]}"
-            elif likely:
-                continue
-        origins[text] = Origin(PLAIN, spelling.get(student.casefold(), student), file=file)
+    people, listed = {}, defaultdict(list)
+    for file in [file for file in origins if origins[file].file == RECEIPT]:
+        with suppress(Refused):
+            text, head = file.read().decode(errors="replace"), matches[file]["head"]
+            person = re.match(r"[^:\n]*:(.*)\(([^()\n]+)\)\s*$", text[:500], re.MULTILINE)
+            if person and head.endswith(f"_{person[2]}"):
+                people[head] = person[2], person[1].strip()
+            for own, stored in re.findall(r"^\t[^:\n]*: (.*)\n\t[^:\n]*: (.*)", text, re.MULTILINE):
+                listed[stored.strip()].append((file, own.strip()))
+    title = _title({match["head"] for match in matches.values()}, people)
+    for file, match in matches.items():
+        username = match["head"].removeprefix(title) if title else ""
+        student, name = people.get(match["head"], (username, ""))
+        origins[file] = replace(origins[file], student=student, name=name)
+    for file in files:
+        if file not in origins and len(listed[file.name]) == 1:
+            receipt, own = listed[file.name][0]
+            origins[file] = replace(origins[receipt], file=own)
     return origins
+
+
+def _title(heads: set[str], people: dict[str, tuple[str, str]]) -> str:
+    """What stands before every username, or nothing if that cannot be told."""
+    for head, (username, _) in people.items():
+        return head.removesuffix(username)
+    shared = os.path.commonprefix(list(heads))  # noqa: RUF071 (they are names, not paths)
+    return shared[: shared.rfind("_") + 1] if len(heads) > 1 or shared.count("_") == 1 else ""

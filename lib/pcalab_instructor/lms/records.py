@@ -1,4 +1,4 @@
-"""What `collect` remembers of a submission, in `submitted/<student>/<lab>/attempts/`."""
+"""What `collect` remembers of a submission: every attempt, and where the latest came from."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -23,8 +23,8 @@ def attempts(lab: Lab, student: str) -> Path:
 
 def load(lab: Lab, student: str) -> Record:
     """The record, which is empty for work that came by hand or through nbgrader's exchange."""
-    path = attempts(lab, student) / "record.json"
-    if not path.exists():
+    path = _path(lab, student)
+    if not (path.exists() and attempts(lab, student).exists()):
         return Record(Origin(PLAIN, student), [], [])
     try:
         stored = json.loads(path.read_bytes())
@@ -35,6 +35,13 @@ def load(lab: Lab, student: str) -> Record:
         raise CourseError(f"{path} is damaged ({error}). Delete it and collect again.") from error
 
 
-def save(lab: Lab, student: str, record: Record) -> None:
+def save(lab: Lab, record: Record) -> None:
     text = json.dumps({"format": FORMAT, **asdict(record)}, indent=1)
-    write_atomically(attempts(lab, student) / "record.json", text.encode())
+    attempts(lab, record.origin.student).mkdir(parents=True, exist_ok=True)
+    write_atomically(_path(lab, record.origin.student), text.encode())
+
+
+def _path(lab: Lab, student: str) -> Path:
+    """Beside the submission, not in it: through the exchange a student can put any file there."""
+    folder = lab.folder("submitted", student)
+    return folder.with_name(f".{folder.name}.json")

@@ -1,0 +1,151 @@
+"""`pcalab report`: one page about how the class did."""
+
+import os
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from pcalab.checks import DIAGNOSES
+from pcalab_instructor import feedback, pages
+from pcalab_instructor.course import CourseError, Lab, write_atomically
+from pcalab_instructor.lms import contact_sheet, records
+from pcalab_instructor.standings import Question, Standing, Status
+
+BINS, MOST_MISTAKES, LOW = 10, 10, 0.4
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Marks on the questions that are marked for everyone, so that no gap counts as a zero."""
+
+    marks: dict[str, float]
+    points: float
+    left_out: list[str]
+
+    @classmethod
+    def of(cls, marked: list[Standing]) -> "Spread":
+        gaps = {q.name: q.title for each in marked for q in each.questions if q.score is None}
+        marks = {
+            each.student: sum(q.score or 0.0 for q in each.questions if q.name not in gaps)
+            for each in marked
+        }
+        points = sum(q.points for each in marked[:1] for q in each.questions if q.name not in gaps)
+        return cls(marks if points else {}, points, list(gaps.values()))
+
+    @property
+    def bins(self) -> list[int]:
+        """How many marks fall in each tenth of the full mark. The last tenth holds full marks."""
+        tenths = (int(round(BINS * mark / self.points, 6)) for mark in self.marks.values())
+        counts = Counter(max(0, min(tenth, BINS - 1)) for tenth in tenths)
+        return [counts[tenth] for tenth in range(BINS)]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.marks.values())
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.marks.values())
+
+
+@dataclass(frozen=True)
+class Success:
+    question: Question
+    outcomes: Counter[str]  # full, part, none or unmarked
+    mean: float | None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    summary: str
+    demo: str | None
+    questions: list[str]
+    students: list[str]
+
+
+def run(lab: Lab) -> int:
+    found = feedback.refresh(lab)  # the report links to those pages
+    if not found:
+        raise CourseError(f"Nothing has been collected for {lab.name}.")
+    marked = [each for each in found if each.status in (Status.GRADED, Status.AWAITING)]
+    path, spread = lab.course.root / "reports" / f"{lab.name}.html", Spread.of(marked)
+    page = pages.render(
+        "report.html",
+        lab=lab,
+        statuses={status.value: sum(e.status is status for e in found) for status in Status},
+        spread=spread,
+        successes=successes(marked),
+        mistakes=mistakes(marked)[:MOST_MISTAKES],
+        marked=len(marked),
+        looks=needing_a_look(found, spread),
+        awaiting=[each.student for each in found if each.status is Status.AWAITING],
+        sheets=contact_sheet.sheets(lab, marked),
+        names={each.student: records.load(lab, each.student).origin.name for each in found},
+        links=_links(lab, found, path.parent),
+    )
+    write_atomically(path, page)
+    print(f"Wrote {path}")
+    return 0
+
+
+def successes(marked: list[Standing]) -> list[Success]:
+    found = []
+    for answers in zip(*(each.questions for each in marked), strict=True):
+        scores = [answer.score for answer in answers if answer.score is not None]
+        mean = statistics.fmean(scores) if scores else None
+        found.append(Success(answers[0], Counter(map(_outcome, answers)), mean))
+    return found
+
+
+def mistakes(marked: list[Standing]) -> list[Mistake]:
+    """The diagnosed mistakes, commonest first. A student counts once for each."""
+    cases = defaultdict(list)
+    for each in marked:
+        for question in each.questions:
+            for part in [part for part in question.parts if part.code]:
+                cases[part.code].append((question.title, each.student, part.hint))
+    found = []
+    for code, seen in cases.items():
+        titles, students, hints = (
+            list(dict.fromkeys(column)) for column in zip(*seen, strict=True)
+        )
+        known = DIAGNOSES.get(code)  # an instructor's notebook may declare its own
+        summary, demo = (known.summary, known.demo) if known else (hints[0], None)
+        found.append(Mistake(summary, demo, titles, students))
+    return sorted(found, key=lambda mistake: -len(mistake.students))
+
+
+def needing_a_look(found: list[Standing], spread: Spread) -> dict[str, list[str]]:
+    """The reasons for each such student. Those who have no mark come first."""
+    looks = {}
+    for each in sorted(found, key=lambda each: (each.student in spread.marks, not each.notes)):
+        reasons = [*each.notes]
+        if each.status is Status.FAILED:
+            reasons.insert(0, f"Could not grade: {each.cause}.")
+        elif each.status is Status.UNGRADED:
+            reasons.append("Not graded, or changed since. Run pcalab grade.")
+        elif (mark := spread.marks.get(each.student, spread.points)) < LOW * spread.points:
+            reasons.append(f"Low mark: {round(mark, 2):g} of {spread.points:g}.")
+        if each.late:
+            cost = f", which costs {each.penalty:g}" if each.penalty else ""
+            reasons.append(f"{each.late[0].upper()}{each.late[1:]}{cost}.")
+        if reasons:
+            looks[each.student] = reasons
+    return looks
+
+
+def _outcome(answer: Question) -> str:
+    if answer.score is None:
+        return "unmarked"
+    return "full" if answer.score >= answer.points else "part" if answer.score > 0 else "none"
+
+
+def _links(lab: Lab, found: list[Standing], start: Path) -> dict[str, str]:
+    paths = {e.student: lab.folder("feedback", e.student) / f"{lab.notebook}.html" for e in found}
+    return {
+        student: quote(Path(os.path.relpath(path, start)).as_posix())
+        for student, path in paths.items()
+        if path.exists()
+    }
