@@ -5,13 +5,14 @@ from typing import Any
 import ipywidgets
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.ticker import PercentFormatter
 
-from pcalab.decomposition import pca
+from pcalab.decomposition import PCA, pca
 from pcalab.demos import parts
 from pcalab.demos.stage import Demo, Reading, Share
 from pcalab.legco import BUDGET_MEETINGS, Chamber, load_chamber, simulate_chamber
-from pcalab.plots.style import GREY, TEXT, Cloud, dress
+from pcalab.plots.style import GREY, TEXT, Cloud, dress, plain
 from pcalab.tables import Array, constant_columns, labels_for
 
 _WORDS = pd.Index(["Yes", "No", "Abstain", "Present", "Absent"])
@@ -44,50 +45,77 @@ def the_chamber(votes: Any = None, *, hue: Any = None) -> Demo:
     votes, blocs, title = _unpack(usual_chamber() if votes is None else votes, hue)
     (cast, absent), (days, meetings) = encode(votes), _meetings(votes.columns)
     on_budget, n = meetings.strftime("%Y%m%d").isin(BUDGET_MEETINGS)[days], len(votes)
-    figure, (left, right) = parts.panels(1, 1)
-    figure.suptitle(title, size=TEXT)
-    view = parts.ScoreMap(left, n, blocs, size=60)
-    coloured = [view.cloud, Cloud(right, view.points, blocs, 60, animated=True)]
-    grey = [Cloud(ax, view.points, size=60, color=GREY, animated=True) for ax in (left, right)]
-    dress(right, "Score on PC1", "Absent from these divisions")
-    right.set(xlim=(-1.06, 1.06), ylim=(-0.04, 1.04), xticks=[])
-    right.yaxis.set_major_formatter(PercentFormatter(1))
+    view = _View(n, blocs, title)
 
     def update(absence: float, dates: tuple[int, int], budget: bool, blocs: bool) -> Reading:
         chosen = (dates[0] <= days) & (days <= dates[1]) & (budget | ~on_budget)
         away = absent[:, chosen]
         X = cast[:, chosen] + absence * away
-        enough = X.shape[1] > 1 and not constant_columns(X).all()
-        for clouds, visible in ((coloured, enough and blocs), (grey, enough and not blocs)):
-            for artist in (artist for cloud in clouds for artist in cloud.artists):
-                artist.set_visible(visible)
-        if not enough:
-            parts.relabel(left, "PC1", "PC2")
+        if X.shape[1] < 2 or constant_columns(X).all():
+            view.clear()
             note = "A map needs two divisions and some disagreement. Widen the dates."
             return Reading({"Divisions": X.shape[1]}, note)
         fit, missed = pca(X, 2, standardise=False), away.mean(axis=1)
-        points = view.show(fit)
-        grey[0].move(points)
-        for cloud in (coloured[1], grey[1]):
-            cloud.move(np.column_stack([points[:, 0], missed]))
-        r = abs(np.corrcoef(points[:, 0], missed)[0, 1]) if np.ptp(missed) else "undefined"
+        first = view.show(fit, missed, blocs)
+        r = abs(np.corrcoef(first, missed)[0, 1]) if np.ptp(missed) else "undefined"
         numbers = {"Divisions": X.shape[1], "Variance on PC1": Share(fit.ratios.iloc[0])}
-        note = (
-            f"{on_budget[chosen].mean():.0%} of these divisions are from the two budget meetings."
-        )
+        note = f"{on_budget[chosen].mean():.0%} of these divisions are from the budget meetings."
         return Reading({**numbers, "PC1 against absence, |r|": r}, note)
 
     options = [(f"{day:%d %b %Y}", i) for i, day in enumerate(meetings)]
     dates = ipywidgets.SelectionRangeSlider(options=options, value=(0, len(options) - 1))
-    dates.description, dates.layout = "Meetings", {"width": "500px"}
-    return Demo(
-        figure,
-        update,
-        absence=parts.slider("An absence counts as", 0, -1, 1, 0.1),
-        dates=dates,
-        budget=parts.switch("Include the budget meetings", on=True),
-        blocs=parts.switch("Colour by bloc"),
+    dates.description, dates.layout = "Meetings", {"width": "560px"}
+    absence = parts.slider("An absence counts as", 0, -1, 1, 0.1)
+    absence.layout.width = "400px"
+    budget, reveal = (
+        parts.switch("Include the budget meetings", on=True),
+        parts.switch("Colour by bloc"),
     )
+    reveal.disabled = blocs is None
+    return Demo(view.figure, update, absence=absence, dates=dates, budget=budget, blocs=reveal)
+
+
+class _View:
+    """The map, and PC1 against absence: in grey, or by bloc with a key."""
+
+    def __init__(self, n: int, blocs: pd.Series | None, title: str) -> None:
+        self.figure, (left, right) = parts.panels(1.4, 1)
+        self.figure.suptitle(title, size=TEXT)
+        self.map = parts.ScoreMap(left, n, blocs, size=60)
+        points = self.map.points
+        self.coloured = [self.map.cloud, Cloud(right, points, blocs, 60, animated=True)]
+        self.grey = [Cloud(ax, points, size=60, color=GREY, animated=True) for ax in (left, right)]
+        self.key: list[Artist] = []
+        for row, bloc in enumerate([] if blocs is None else self.map.cloud.groups):
+            y = 0.7 - 0.11 * row
+            self.key.append(parts.dots(left, bloc.colour, 60, marker=bloc.marker))
+            self.key[-1].set(offsets=(-0.99, y))
+            self.key.append(
+                left.text(-0.94, y, plain(bloc.name), va="center", size=TEXT - 1, animated=True)
+            )
+        dress(right, "Score on PC1", "Absent from these divisions")
+        right.set(xlim=(-1.06, 1.06), ylim=(-0.04, 1.04), xticks=[])
+        right.yaxis.set_major_formatter(PercentFormatter(1))
+
+    def show(self, fit: PCA, missed: Array, by_bloc: bool) -> Array:
+        """Draw the members, and return their places along PC1."""
+        points = self.map.show(fit)
+        for left, right in (self.grey, self.coloured):
+            left.move(points)
+            right.move(np.column_stack([points[:, 0], missed]))
+        self._reveal(grey=not by_bloc, coloured=by_bloc)
+        return points[:, 0]
+
+    def clear(self) -> None:
+        parts.relabel(self.map.ax, "PC1", "PC2")
+        self._reveal(grey=False, coloured=False)
+
+    def _reveal(self, *, grey: bool, coloured: bool) -> None:
+        for clouds, visible in ((self.grey, grey), (self.coloured, coloured)):
+            for artist in (artist for cloud in clouds for artist in cloud.artists):
+                artist.set_visible(visible)
+        for entry in self.key:
+            entry.set_visible(coloured)
 
 
 def _unpack(votes: Any, hue: Any) -> tuple[pd.DataFrame, pd.Series | None, str]:

@@ -8,9 +8,9 @@ from matplotlib.ticker import PercentFormatter
 
 from pcalab.decomposition import pca
 from pcalab.demos import parts
-from pcalab.demos.parts import aim, between, direction, first_axis, join, mark, slider
+from pcalab.demos.parts import aim, between, direction, dots, first_axis, mark, slider
 from pcalab.demos.stage import Degrees, Demo, Reading, Share
-from pcalab.plots.style import BLUE, GREEN, GREY, INK, RED, TEXT, Cloud, dress, legend, plain
+from pcalab.plots.style import BLUE, GREEN, GREY, INK, RED, TEXT, Cloud, dress, join, legend, plain
 from pcalab.tables import Array
 
 
@@ -31,10 +31,10 @@ def turn_the_line(data: Any = None, *, hue: Any = None) -> Demo:
     _draw_budget(right, R)
     some = Z[:: 1 + len(Z) // 250]  # more residuals than this would be a smear
     drops, line = mark(left, RED, lw=0.7, alpha=0.7), mark(left, BLUE, label="your line")
-    feet = mark(left, BLUE, "o", markersize=4, markeredgewidth=0)
+    feet = dots(left, BLUE, 20)
     rival = mark(left, GREEN, "--", label="regression")
     parts.key(left)
-    kept_bar, lost_bar = (mark(right, c, lw=9, solid_capstyle="butt") for c in (BLUE, RED))
+    kept_bar, lost_bar = (mark(right, c, lw=9) for c in (BLUE, RED))
 
     def update(angle: float, regression: bool) -> Reading:
         w, across = direction([angle, angle + 90])
@@ -42,7 +42,7 @@ def turn_the_line(data: Any = None, *, hue: Any = None) -> Demo:
         aim(line, angle)
         aim(rival, fitted if regression else [])
         join(drops, some, shadows)
-        feet.set_data(*shadows.T)
+        feet.set_offsets(shadows)
         join(kept_bar, (angle, 0), (angle, kept))
         join(lost_bar, (angle, kept), (angle, kept + lost))
         note = "Turn the line until it keeps as much variance as it can."
@@ -72,7 +72,7 @@ def turn_the_cloud(data: Any = None, *, hue: Any = None) -> Demo:
     fit = pca(table.values, 3)
     scores, shares = fit.scores.to_numpy(), fit.ratios.to_numpy()
     reach = np.linalg.norm(scores, axis=1).max()
-    figure, (left, right) = parts.panels(1, 1)
+    figure, (left, right) = parts.panels(1.25, 1)
     cloud = Cloud(left, scores[:, :2], table.hue, animated=True)
     legend(left, table.hue, cloud.groups)
     parts.window(left, *[1.04 * reach] * 2)
@@ -81,15 +81,16 @@ def turn_the_cloud(data: Any = None, *, hue: Any = None) -> Demo:
     look: dict[str, Any] = {"size": TEXT, "ha": "center", "va": "center", "animated": True}
     names = [left.text(0, 0, name, **look) for name in fit.scores]
     _draw_views(right, shares)
-    here = mark(right, RED, "o", markersize=13, markeredgecolor="white", clip_on=False)
+    here = dots(right, RED, 170, clip_on=False)
 
     def update(elevation: float, azimuth: float) -> Reading:
         view = _view(np.array(elevation), np.array(azimuth))
         cloud.move(scores @ view)
         join(tripod, (0, 0), 0.8 * reach * view)
         for name, tip in zip(names, 0.93 * reach * view, strict=True):
-            name.set(position=tip, visible=np.hypot(*tip) > 0.1 * reach)
-        here.set_data([azimuth], [elevation])
+            name.set_position(tip)
+            name.set_visible(bool(np.hypot(*tip) > 0.1 * reach))
+        here.set_offsets((azimuth, elevation))
         seen = {"Variance in this view": shares @ (view**2).sum(axis=1)}
         seen |= {"Widest view": shares[:2].sum(), "Narrowest view": shares[1:].sum()}
         note = "A view loses the variance along your line of sight. Which can you best spare?"
@@ -116,7 +117,7 @@ def _draw_views(ax: Axes, shares: Array) -> None:
     azimuths, elevations = np.meshgrid(np.linspace(-180, 180, 91), np.linspace(-90, 90, 46))
     seen = (_view(elevations, azimuths) ** 2).sum(axis=-1) @ shares
     bands = ax.contourf(azimuths, elevations, seen.round(6), levels=8, cmap="Blues")
-    ax.figure.colorbar(bands, cax=ax.inset_axes((1.05, 0, 0.04, 1)), format=PercentFormatter(1))
+    ax.figure.colorbar(bands, cax=ax.inset_axes((1.05, 0, 0.04, 1)), format=PercentFormatter(1, 0))
     dress(ax, "Azimuth (°)", "Elevation (°)", "Variance in each view")
     ax.set(xticks=range(-180, 181, 90), yticks=range(-90, 91, 45))
 
@@ -126,37 +127,40 @@ def forget_to_centre(n: int = 150) -> Demo:
     tilt, heading, offsets = -20, 55, np.linspace(0, 8, 81)
     points = parts.round_cloud(n) * [1.6, 0.5] @ direction([tilt, tilt + 90])
     C, away = points.T @ points / n, direction(heading)
-    figure, (left, right) = parts.panels(1, 1)
+    figure, (left, right) = parts.panels(1.2, 1)
     cloud = Cloud(left, points, color=GREY, animated=True)
     left.plot(0, 0, "+", color=INK, markersize=22, markeredgewidth=2)
     dress(left, "Feature 1", "Feature 2")
-    parts.window(left, 7.5, 6.2, centre=(2.5, 3.2))
+    parts.window(left, 7.7, 6.2, centre=(2.3, 3.4))
     true, naive = mark(left, BLUE, "--", label="PC1"), mark(left, RED, label="uncentred axis")
-    mean = mark(left, INK, "o", markersize=9, label="mean")
+    mean = dots(left, INK, 80, label="mean")
     parts.key(left)
     swings = first_axis(C + offsets[:, None, None] ** 2 * np.outer(away, away))
-    right.plot(offsets, between(swings, tilt), color=BLUE, lw=2.5, label="from PC1")
-    right.plot(offsets, between(swings, heading), ":", color=INK, lw=2.5, label="from the mean")
-    dress(right, "Distance of the mean from the origin", "Angle of the uncentred axis (°)")
-    parts.key(right)
-    dots = mark(right, RED, "o", markersize=11)
+    _draw_swings(right, offsets, between(swings, tilt), between(swings, heading))
+    here = dots(right, RED)
 
     def update(offset: float) -> Reading:
         moments = C + offset**2 * np.outer(away, away)
         angle, energies = first_axis(moments), np.linalg.eigvalsh(moments)
+        w = direction(angle)
         cloud.move(points + offset * away)
         aim(true, tilt, through=offset * away)
         aim(naive, angle)
-        mean.set_data(*offset * away[:, None])
-        dots.set_data([offset, offset], between(angle, [tilt, heading]))
-        numbers: dict[str, float | str] = {
+        mean.set_offsets(offset * away)
+        here.set_offsets(np.column_stack([[offset] * 2, between(angle, [tilt, heading])]))
+        numbers = {
             "Angle from PC1": Degrees(between(angle, tilt)),
             "Share it seems to explain": Share(energies[1] / energies.sum()),
-            "Share of variance it keeps": Share(
-                direction(angle) @ C @ direction(angle) / C.trace()
-            ),
+            "Share of variance it keeps": Share(w @ C @ w / C.trace()),
         }
         note = "The cloud's shape never changes. Uncentred, the axis must pass through the origin."
         return Reading(numbers, note if offset else "With the mean at the origin, the two agree.")
 
     return Demo(figure, update, offset=slider("Offset", 0, 0, 8, 0.1))
+
+
+def _draw_swings(ax: Axes, offsets: Array, from_pc1: Array, from_mean: Array) -> None:
+    ax.plot(offsets, from_pc1, color=BLUE, lw=2.5, label="from PC1")
+    ax.plot(offsets, from_mean, ":", color=INK, lw=2.5, label="from the mean")
+    dress(ax, "Offset of the mean from the origin", "Angle of the uncentred axis (°)")
+    parts.key(ax)

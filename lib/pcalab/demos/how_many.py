@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from pcalab import plots
 from pcalab.decomposition import pca
 from pcalab.demos import parts
-from pcalab.demos.parts import mark, slider
+from pcalab.demos.parts import dots, mark, slider
 from pcalab.demos.stage import Demo, Reading, Share
 from pcalab.plots.components import MAX_BARS
 from pcalab.plots.style import BLUE, INK, RED, TEXT, dress
 from pcalab.tables import Array
 
-_PICTURES = 6
+_PICTURES = 4
 
 
 def how_many_components(data: Any = None, *, hue: Any = None) -> Demo:
@@ -27,7 +27,7 @@ def how_many_components(data: Any = None, *, hue: Any = None) -> Demo:
     figure, (left, right) = parts.panels(1.5, 1)
     plots.scree(fit, band=band, ax=left)
     parts.key(left)
-    cut, dot = mark(left, RED, "--", lw=2), mark(left, RED, "o", markersize=11)
+    cut = parts.Cut(left)
     bars = parts.Bars(right, table.columns, "Variance kept of each feature")
     rules = (
         f"Kaiser's rule (eigenvalue above 1) keeps {(values > 1).sum()}, "
@@ -36,8 +36,7 @@ def how_many_components(data: Any = None, *, hue: Any = None) -> Demo:
     )
 
     def update(k: int) -> Reading:
-        cut.set_data([k + 0.5] * 2, [0, 2])
-        dot.set_data([k], [totals[k - 1]])
+        cut.show(k, totals[k - 1])
         bars.show(held[:, k - 1])
         numbers = {"Variance kept": Share(totals[k - 1]), f"Eigenvalue of PC{k}": values[k - 1]}
         return Reading(numbers | {"Shuffled data reaches": ceiling[k - 1]}, rules)
@@ -55,11 +54,11 @@ def rebuild_it(images: Any = None) -> Demo:
     E = np.random.default_rng(0).normal(size=X.shape)
     both = np.hstack([X - mean, E - E.mean(axis=0)])
     (XX, XE), (EX, EE) = (np.hsplit(half, 2) for half in np.vsplit(both.T @ both / n, 2))
-    figure, (left, right) = parts.panels(1.3, 1)
+    figure, (left, right) = parts.panels(1, 1)
     sheet = _draw_sheet(left, X)
     given = mark(right, BLUE, label="against the noisy")
     clean = mark(right, RED, "--", label="against the original")
-    dots = mark(right, INK, "o", markersize=9, clip_on=False)
+    here = dots(right, INK, 80, clip_on=False)
     dress(right, "Components, k", "Squared error of a picture")
     right.set(xlim=(0, d), ylim=(0, 1.05 * (XX.trace() + d * (top / 3) ** 2)))
     parts.key(right)
@@ -75,7 +74,7 @@ def rebuild_it(images: Any = None) -> Demo:
         sheet.set_data(_tiled([X[:_PICTURES], noisy, rebuilt]))
         given.set_data(range(d + 1), errors)
         clean.set_data(range(d + 1), truth)
-        dots.set_data([k, k], [errors[k], truth[k]])
+        here.set_offsets([(k, errors[k]), (k, truth[k])])
         numbers = {"Error against the noisy": errors[k], "Discarded eigenvalues": values[k:].sum()}
         note = f"k = {truth.argmin()} comes closest to the originals; more only rebuilds the noise."
         quiet = "With no noise, every component helps. Add some, and look for the best k."
@@ -106,7 +105,9 @@ def _kept(C: Array, W: Array) -> Array:
 
 def _tiled(rows: list[Array]) -> Array:
     side = isqrt(rows[0].shape[1])
-    return np.block([list(row.reshape(-1, side, side)) for row in rows])
+    squares = np.reshape(rows, (len(rows), -1, side, side))
+    spaced = np.pad(squares, [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=np.nan)
+    return np.block([list(row) for row in spaced])
 
 
 def _draw_sheet(ax: Axes, X: Array) -> Any:

@@ -1,4 +1,4 @@
-"""The 3-D map that turns under the mouse. plotly's widget carries its own script, so works offline."""
+"""The 3-D map that turns under the mouse. plotly carries its own script, so works offline."""
 
 from html import escape
 from typing import Any
@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from pcalab.decomposition import PCA, pca
 from pcalab.demos.chamber import encode, usual_chamber
+from pcalab.demos.overlay import DPI
 from pcalab.demos.parts import MAX_POINTS
 from pcalab.demos.stage import Stage
 from pcalab.plots.components import chosen, draw_3d, share_labels
@@ -51,14 +52,24 @@ class Map(Stage):
 
     def __init__(self, table: Table, title: str) -> None:
         self._points, self._names = table.values, pd.Index([str(row) for row in table.rows])
+        self._table, self._title = table, title
         self.scene = _scene(table, self._names, title)
         suggestions = sorted(set(self._names)) if len(self._names) <= _SUGGESTED else []
         self.search = ipywidgets.Combobox(options=suggestions, description="Find")
         self.search.placeholder = "any part of a name"
         self.found = ipywidgets.Label()
-        super().__init__([self.search, self.found], self.scene, lambda: _still(table, title))
+        super().__init__([self.search, self.found], self.scene)
         self.search.observe(self._find, "value")
         self._find()
+
+    def still(self) -> tuple[Figure, str]:
+        figure, (points, _, names, hue) = (
+            Figure((8, 5.5), dpi=DPI, layout="constrained"),
+            self._table,
+        )
+        figure.suptitle(plain(self._title, 100), size=TEXT)
+        draw_3d(figure.add_subplot(projection="3d"), points, hue, list(names))
+        return figure, ""
 
     def _find(self, _change: Any = None) -> None:
         text = self.search.value.strip().casefold()
@@ -109,17 +120,11 @@ def _scene(table: Table, names: pd.Index, title: str) -> Any:
         "template": "none",
         "title": {"text": title, "font_size": 16},
         "font": {"size": 14, "color": INK},
+        "width": 980,
         "height": 560,
         "margin": {"l": 0, "r": 0, "t": 40, "b": 0},
         "legend": {"itemsizing": "constant", "y": 0.9},
-        "scene": {"aspectmode": "data", "camera_eye": {"x": 0.9, "y": -2.1, "z": 1.1}, **axes},
+        "scene": {"aspectmode": "data", "camera_eye": {"x": 0.7, "y": -1.9, "z": 0.9}, **axes},
         "uirevision": True,  # a search leaves the camera where it is
     }
     return go.FigureWidget(traces, layout)
-
-
-def _still(table: Table, title: str) -> Figure:
-    figure = Figure((8, 5.5), dpi=100, layout="constrained")
-    figure.suptitle(plain(title, 100), size=TEXT)
-    draw_3d(figure.add_subplot(projection="3d"), table.values, table.hue, list(table.columns))
-    return figure

@@ -1,12 +1,14 @@
 """The pieces that demos are made of: their data, panels, controls and moving marks."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import ipywidgets
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
@@ -14,11 +16,14 @@ from numpy.typing import ArrayLike
 
 from pcalab.datasets import load_wine
 from pcalab.decomposition import PCA, noise_band
+from pcalab.demos.overlay import DPI
 from pcalab.plots.components import share_labels
-from pcalab.plots.style import BLUE, GREY, TEXT, Cloud, dress, legend, plain
+from pcalab.plots.style import BLUE, GREY, RED, TEXT, Cloud, dress, join, plain
 from pcalab.tables import Array, Table, as_table
 
 MAX_FEATURES, MAX_POINTS = 1000, 100_000
+SIZE = (10, 4.3)
+_HEIGHT = 0.75  # of a ScoreMap, against its width
 WIDE = {"width": "470px"}
 
 
@@ -27,10 +32,11 @@ def own_table(data: Any, hue: Any, features: int = 2, *, varying: bool = True) -
     if data is None:
         data, hue = load_wine(), "Class label" if hue is None else hue
     table = as_table(data, hue, min_rows=features + 1, varying=varying)
-    if not features <= len(table.columns) <= MAX_FEATURES:
+    n, d = table.values.shape
+    if not features <= d <= MAX_FEATURES or n > MAX_POINTS:
         raise ValueError(
-            f"This demo takes {features} to {MAX_FEATURES:,} features, "
-            f"and the table has {len(table.columns):,}."
+            f"This demo takes up to {MAX_POINTS:,} rows of {features} to {MAX_FEATURES:,} "
+            f"features, and the table has {n:,} rows of {d:,}."
         )
     return table
 
@@ -39,12 +45,21 @@ def z_scores(values: Array) -> Array:
     return np.asarray((values - values.mean(axis=0)) / values.std(axis=0))
 
 
+def check_size(n: int, least: int, most: int) -> None:
+    if not (isinstance(n, Integral) and least <= n <= most):
+        raise ValueError(f"n must be a whole number from {least} to {most:,}, not {n!r}.")
+
+
 def round_cloud(n: int) -> Array:
-    """Seeded normal points whose mean is exactly 0 and covariance exactly the identity."""
-    if not (isinstance(n, int) and 10 <= n <= MAX_POINTS):
-        raise ValueError(f"n must be a whole number from 10 to {MAX_POINTS:,}, not {n!r}.")
+    """Seeded normal points whose covariance is exactly the identity.
+
+    The even rows and the odd rows each have a mean of exactly 0.
+    """
+    check_size(n, 10, MAX_POINTS)
     points = np.random.default_rng(4).normal(size=(n, 2))
-    return np.linalg.qr(points - points.mean(axis=0))[0] * np.sqrt(n)
+    for half in (points[::2], points[1::2]):
+        half -= half.mean(axis=0)
+    return np.asarray(np.linalg.qr(points)[0] * np.sqrt(n))
 
 
 def chance(values: Array, *, standardise: bool = True) -> pd.DataFrame:
@@ -70,7 +85,7 @@ def between(a: ArrayLike, b: ArrayLike) -> Array:
 
 def panels(*widths: float) -> tuple[Figure, list[Axes]]:
     """Axes side by side, in a figure that pyplot never hears of and so never keeps."""
-    figure = Figure((10, 4.2), dpi=100, facecolor="white")
+    figure = Figure(SIZE, dpi=DPI)
     return figure, list(figure.subplots(1, len(widths), width_ratios=widths))
 
 
@@ -106,15 +121,14 @@ def key(ax: Axes) -> None:
     ax.legend(ncols=3, frameon=False, fontsize=TEXT - 1, columnspacing=1, handlelength=1.6, **where)
 
 
-def mark(ax: Axes, colour: str, form: str = "-", **look: Any) -> Line2D:
+def mark(ax: Axes, colour: str, dashes: str = "-", lw: float = 2.5, **look: Any) -> Line2D:
     """An empty line that will move."""
-    return ax.plot([], [], form, color=colour, animated=True, **{"lw": 2.5} | look)[0]
+    return ax.plot([], [], dashes, c=colour, lw=lw, solid_capstyle="butt", animated=True, **look)[0]
 
 
-def join(line: Line2D, starts: ArrayLike, ends: ArrayLike) -> None:
-    """Make one line into many strokes, which draws far faster than a line for each."""
-    a, b = np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(ends))
-    line.set_data(*np.stack([a, b, np.full(a.shape, np.nan)], axis=1).reshape(-1, 2).T)
+def dots(ax: Axes, colour: str, size: float = 120, **look: Any) -> PathCollection:
+    """An empty scatter that will move, above the lines."""
+    return ax.scatter([], [], size, color=colour, lw=0, zorder=3, animated=True, **look)
 
 
 def aim(line: Line2D, degrees: ArrayLike, through: ArrayLike = (0, 0)) -> None:
@@ -124,9 +138,10 @@ def aim(line: Line2D, degrees: ArrayLike, through: ArrayLike = (0, 0)) -> None:
 
 
 def relabel(ax: Axes, x: str, y: str) -> None:
-    """Change the axis labels, without the background being drawn again."""
-    ax.xaxis.label.set(text=x, animated=True)
-    ax.yaxis.label.set(text=y, animated=True)
+    """Change the axis labels, without the backdrop being drawn again."""
+    for label, text in ((ax.xaxis.label, x), (ax.yaxis.label, y)):
+        label.set_text(text)
+        label.set_animated(True)
 
 
 def histogram(line: Line2D, values: Array, edges: Array) -> None:
@@ -135,17 +150,28 @@ def histogram(line: Line2D, values: Array, edges: Array) -> None:
     line.set_data(edges.repeat(2), np.pad(counts.repeat(2), 1) / len(values))
 
 
+class Cut:
+    """Where k falls on a scree plot."""
+
+    def __init__(self, ax: Axes) -> None:
+        self.line, self.dot = mark(ax, RED, "--", lw=2), dots(ax, RED)
+
+    def show(self, k: int, kept: float) -> None:
+        self.line.set_data([k + 0.5] * 2, [0, 2])
+        self.dot.set_offsets((k, kept))
+
+
 class Bars:
     """A moving bar, from 0 to 100%, for each feature."""
 
     def __init__(self, ax: Axes, names: pd.Index, label: str) -> None:
         named = len(names) <= 20
-        dress(ax, label, "" if named else "Feature number")
+        dress(ax, label, "" if named else "Feature, counted from 0")
         if named:
             ax.set_yticks(range(len(names)), [plain(name, 20) for name in names])
         ax.set(xlim=(0, 1), ylim=(len(names) - 0.4, -0.6))
         ax.xaxis.set_major_formatter(PercentFormatter(1))
-        self.line = mark(ax, BLUE, lw=min(30, 180 / len(names)), solid_capstyle="butt")
+        self.line = mark(ax, BLUE, lw=min(30, 180 / len(names)))
 
     def show(self, shares: Array) -> None:
         ends = np.column_stack([shares, np.arange(len(shares))])
@@ -158,9 +184,8 @@ class ScoreMap:
     def __init__(self, ax: Axes, n: int, hue: pd.Series | None, size: float = 36) -> None:
         self.ax, self.points = ax, np.zeros((n, 2))
         self.cloud = Cloud(ax, self.points, hue, size, animated=True)
-        legend(ax, hue, self.cloud.groups)
         dress(ax)
-        window(ax, 1.06, 1.06)
+        window(ax, 1.06, 1.06 * _HEIGHT)
         ax.set(xticks=[], yticks=[])
         ax.spines[:].set(visible=True, color=GREY)
 
@@ -168,7 +193,7 @@ class ScoreMap:
         """Draw the scores, each with the sign that agrees with the last frame, and return them."""
         scores = fit.scores.to_numpy()
         self.points = scores * np.where((scores * self.points).sum(axis=0) < 0, -1, 1)
-        self.points /= np.abs(scores).max()
+        self.points /= (np.abs(scores) / [1, _HEIGHT]).max()
         self.cloud.move(self.points)
         relabel(self.ax, *share_labels(fit, ["PC1", "PC2"]))
         return self.points

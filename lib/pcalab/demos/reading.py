@@ -4,14 +4,19 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from pcalab.decomposition import pca
 from pcalab.demos import parts
-from pcalab.demos.parts import join, mark, menu, relabel
+from pcalab.demos.overlay import DPI
+from pcalab.demos.parts import mark, menu, relabel
 from pcalab.demos.stage import Demo, Reading, Share
-from pcalab.plots.components import draw_arrows, draw_circle, in_unit_circle, share_labels
+from pcalab.plots.arrows import Arrows, arrow_strokes
+from pcalab.plots.components import in_unit_circle, share_labels
 from pcalab.plots.pairs import draw_correlations
-from pcalab.plots.style import INK, RED, Cloud, dress, legend, plain
+from pcalab.plots.style import INK, RED, Cloud, dress, join, legend, plain
 
 
 def correlation_explorer(data: Any = None, *, hue: Any = None) -> Demo:
@@ -20,9 +25,9 @@ def correlation_explorer(data: Any = None, *, hue: Any = None) -> Demo:
     names, Z = table.columns, parts.z_scores(table.values)
     R, reach = Z.T @ Z / len(Z), 1.05 * np.abs(Z).max()
     figure, (left, right) = parts.panels(1, 1)
-    draw_correlations(left, R, names, most=14)
-    cell = mark(left, INK, lw=3, clip_on=False)
-    square = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * max(0.5, len(R) / 60)
+    draw_correlations(left, R, names, compact=True)
+    frames = [mark(left, c, lw=w, clip_on=False) for c, w in (("white", 6), (INK, 2.5))]
+    square = np.array([[-1, 1, 1, -1, -1, 1], [-1, -1, 1, 1, -1, -1]]) * max(0.5, len(R) / 60)
     cloud = Cloud(right, Z[:, :2], table.hue, size=28, animated=True)
     legend(right, table.hue, cloud.groups)
     dress(right, title="Both as z-scores")
@@ -31,7 +36,8 @@ def correlation_explorer(data: Any = None, *, hue: Any = None) -> Demo:
 
     def update(x: int, y: int) -> Reading:
         r = R[x, y]
-        cell.set_data(square[0] + x, square[1] + y)
+        for frame in frames:
+            frame.set_data(square[0] + x, square[1] + y)
         cloud.move(Z[:, [x, y]])
         join(trend, (-reach, -r * reach), (reach, r * reach))
         relabel(right, plain(names[x]), plain(names[y]))
@@ -47,47 +53,48 @@ def correlation_explorer(data: Any = None, *, hue: Any = None) -> Demo:
 def biplot(data: Any = None, *, hue: Any = None) -> Demo:
     """Pick a feature: its arrow's two coordinates are its correlations with the two scores."""
     table = parts.own_table(data, hue)
-    fit = pca(table.values, min(4, len(table.rows) - 1, len(table.columns)))
-    Z, scores, loadings = (
-        parts.z_scores(table.values),
-        fit.scores.to_numpy(),
-        fit.loadings.to_numpy(),
-    )
-    pairs, labels = list(combinations(range(fit.k), 2)), share_labels(fit, list(fit.scores))
-    backdrops = [in_unit_circle(scores[:, pair]) for pair in pairs]
-    figure, (left, *sides) = parts.panels(1.9, 1, 1)
-    backdrop = Cloud(left, backdrops[0], table.hue, size=18, alpha=0.4, animated=True)
-    draw_circle(left)
-    dress(left)
-    arrows = draw_arrows(left, loadings[:, :2], 0.012, color=INK, alpha=0.55, animated=True)
-    arrow = draw_arrows(left, loadings[:1, :2], 0.04, color=RED, animated=True)
-    guides = mark(left, RED, ":", lw=1.5)
-    clouds = [Cloud(ax, Z[:, :2], table.hue, size=18, animated=True) for ax in sides]
-    for ax, label in zip(sides, ["The chosen feature (z-score)", ""], strict=True):
-        dress(ax, y=label)
-        ax.set(xlim=1.05 * np.abs(scores).max() * np.array([-1, 1]))
-        ax.set(ylim=1.05 * np.abs(Z).max() * np.array([-1, 1]))
-        ax.xaxis.label.set_animated(True)
-    legend(sides[1], table.hue, backdrop.groups)
+    frame = pd.DataFrame(table.values, columns=table.columns)
+    fit = pca(frame, min(4, len(frame) - 1, len(table.columns)))
+    Z, scores, names = parts.z_scores(table.values), fit.scores.to_numpy(), list(fit.scores)
+    pairs, labels = [list(p) for p in combinations(range(fit.k), 2)], share_labels(fit, names)
+    planes = [(in_unit_circle(scores[:, pair]), fit.loadings.iloc[:, pair]) for pair in pairs]
+    figure, left, sides = _biplot_panels(np.abs(scores).max(), np.abs(Z).max())
+    rows = Cloud(left, planes[0][0], table.hue, size=18, alpha=0.45, animated=True)
+    arrows, chosen = Arrows(left, Z.shape[1], animated=True), mark(left, RED, lw=3.5, zorder=3)
+    clouds = [Cloud(ax, Z[:, :2], table.hue, size=14, animated=True) for ax in sides]
+    legend(sides[0], table.hue, rows.groups)
 
     def update(feature: int, pair: int) -> Reading:
-        a, b = pairs[pair]
-        x, y = loadings[feature, [a, b]]
-        backdrop.move(backdrops[pair])
-        arrows.set_UVC(loadings[:, a], loadings[:, b])
-        arrow.set_UVC(x, y)
-        guides.set_data([x, x, -1.1], [-1.1, y, y])
-        relabel(left, f"r with PC{a + 1}", f"r with PC{b + 1}")
+        (points, loadings), (a, b) = planes[pair], pairs[pair]
+        tip, name = loadings.to_numpy()[feature], table.columns[feature]
+        rows.move(points)
+        arrows.show(loadings)
+        join(chosen, *arrow_strokes(tip[None], head=0.12))
+        relabel(left, f"r with {labels[a]}", f"r with {labels[b]}")
         for ax, cloud, component in zip(sides, clouds, (a, b), strict=True):
             cloud.move(np.column_stack([scores[:, component], Z[:, feature]]))
-            ax.xaxis.label.set_text(labels[component])
-        held = Share(x**2 + y**2)
-        numbers = {f"r with PC{a + 1}": x, f"r with PC{b + 1}": y, "Its variance in view": held}
+            relabel(ax, names[component], plain(name, 14))
+        numbers = {f"r with {names[a]}": tip[0], f"r with {names[b]}": tip[1]}
         verdict = (
-            "long, so this plane shows it well" if held > 0.5 else "short: most of it is elsewhere"
+            "long, so this plane shows it well"
+            if tip @ tip > 0.5
+            else "short: most of it is elsewhere"
         )
-        return Reading(numbers, f"The arrow of {table.columns[feature]} is {verdict}.")
+        numbers["Its variance in view"] = Share(tip @ tip)
+        return Reading(numbers, f"The arrow of {name} is {verdict}.")
 
     feature = menu("Feature", table.columns, parts.position(table.columns, "Flavanoids", 0))
     pair = menu("Components", [f"PC{a + 1} and PC{b + 1}" for a, b in pairs])
     return Demo(figure, update, feature=feature, pair=pair)
+
+
+def _biplot_panels(across: float, up: float) -> tuple[Figure, Axes, list[Axes]]:
+    """A wide panel, and two small ones for a feature's z-scores against a score."""
+    figure = Figure(parts.SIZE, dpi=DPI)
+    axes = figure.subplot_mosaic("AB;AC", width_ratios=(4, 1))
+    for ax in axes.values():
+        dress(ax)
+    for ax in (axes["B"], axes["C"]):
+        ax.set(xlim=(-1.05 * across, 1.05 * across), ylim=(-1.05 * up, 1.05 * up))
+        ax.set(xticks=[], yticks=[])
+    return figure, axes["A"], [axes["B"], axes["C"]]

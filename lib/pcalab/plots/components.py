@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.patches import Circle
-from matplotlib.quiver import Quiver
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pcalab.decomposition import PCA, pca
 from pcalab.plots import style
+from pcalab.plots.arrows import Arrows
 from pcalab.plots.style import TEXT, Cloud, dress, footnote, legend, new_axes, plain
 from pcalab.tables import Array, as_table
 
-MAX_BARS, MAX_ARROWS = 40, 15
+MAX_BARS = 40
 
 
 def scree(
@@ -79,18 +78,11 @@ def biplot(
     than 15 features, the longest 15 arrows are drawn.
     """
     fit, names, labels = chosen(data, hue, components, 2)
-    ax = ax or new_axes(10, 5.5)
+    ax = ax or new_axes(10.5, 5.5)
     cloud = Cloud(ax, in_unit_circle(fit.scores[names].to_numpy()), labels, size=22, alpha=0.45)
     legend(ax, labels, cloud.groups)
-    loadings = fit.loadings[names]
-    longest = loadings.iloc[np.argsort(-np.hypot(*loadings.to_numpy().T))[:MAX_ARROWS]]
-    draw_circle(ax)
-    draw_arrows(ax, longest.to_numpy(), color=style.INK)
-    _name_arrows(ax, longest)
-    dress(ax, *(f"Correlation with {label}" for label in share_labels(fit, names)))
-    ax.set(xlim=(-2.2, 2.2), ylim=(-1.25, 1.25))
-    if len(longest) < len(loadings):
-        footnote(ax, f"the longest {MAX_ARROWS} of {len(loadings):,} arrows")
+    Arrows(ax, len(fit.axes)).show(fit.loadings[names])
+    dress(ax, *(f"r with {label}" for label in share_labels(fit, names)))
     return ax
 
 
@@ -100,7 +92,7 @@ def chosen(
     """The fit, the names of `count` of its components, and the rows' classes."""
     if np.shape(components) != (count,):
         raise ValueError(f"components must be {count} numbers, not {components!r}.")
-    fit = data if isinstance(data, PCA) else pca(data, max(components), hue=hue)
+    fit = data if isinstance(data, PCA) else pca(data, hue=hue)
     names = [f"PC{number}" for number in components]
     for name in names:
         if name not in fit.scores:
@@ -124,6 +116,7 @@ def draw_3d(ax: Any, points: Array, hue: pd.Series | None, labels: Sequence[str]
         getattr(ax, f"set_{axis}label")(plain(label), fontsize=TEXT, labelpad=8)
         getattr(ax, f"set_{axis}lim")(middle - 0.55 * span, middle + 0.55 * span)
     ax.locator_params(nbins=4)
+    ax.view_init(elev=35, azim=-70)
     ax.set_box_aspect(spans, zoom=0.88)
 
 
@@ -132,35 +125,3 @@ def in_unit_circle(points: Array) -> Array:
     spread = points.std(axis=0)
     points = points / np.where(spread > 1e-7 * spread.max(), spread, np.inf)
     return np.asarray(points / (np.hypot(*points.T).max() or 1))
-
-
-def draw_circle(ax: Axes) -> None:
-    """The unit circle, which an arrow reaches when the two components hold all of its feature."""
-    ax.add_patch(Circle((0, 0), 1, fill=False, color=style.GREY, linewidth=0.8))
-    ax.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=style.PALE, lw=0.8, zorder=0)
-    ticks = [-1, -0.5, 0, 0.5, 1]
-    ax.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), xticks=ticks, yticks=ticks, aspect="equal")
-
-
-def draw_arrows(ax: Axes, tips: Array, width: float = 0.018, **look: Any) -> Quiver:
-    """Arrows from the origin, `width` inches thick."""
-    origin = np.zeros_like(tips.T)
-    exact: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches"}
-    return ax.quiver(*origin, *tips.T, width=width, zorder=3, **exact, **look)
-
-
-def _name_arrows(ax: Axes, loadings: pd.DataFrame) -> None:
-    """Write the names round the rim, each side's spread out so that none overlaps."""
-    tips = loadings.to_numpy()
-    heights = 1.08 * np.sin(np.arctan2(tips[:, 1], tips[:, 0]))
-    for side, align in ((1, "left"), (-1, "right")):
-        rows = np.flatnonzero((tips[:, 0] >= 0) == (side > 0))
-        rows = rows[np.argsort(heights[rows])]
-        steps = 0.14 * np.arange(len(rows))
-        slack = heights[rows] - steps  # the names are apart once this never falls
-        level = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-        ys = level.clip(-1.15, 1.15 - steps.max(initial=0)) + steps
-        for row, y in zip(rows, ys, strict=True):
-            x = side * np.sqrt(max(1.1**2 - y**2, 0.02))
-            ax.plot([tips[row, 0], x], [tips[row, 1], y], ":", color=style.GREY, linewidth=0.8)
-            ax.text(x, y, plain(loadings.index[row], 20), ha=align, va="center", size=TEXT - 2)

@@ -21,11 +21,10 @@ def scatter_matrix(data: Any, *, hue: Any = None, ax: Axes | None = None) -> Axe
     All panels share one Axes, a unit square each, which is what makes it quick. It takes up to
     30 features. Of a long table it draws a sample, and says so; the densities use every row.
     """
-    table = _at_most(MAX_PANELS, as_table(data, hue), "scatter matrix")
+    table = _at_most(MAX_PANELS, as_table(data, hue, varying=True), "scatter matrix")
     n, d = table.values.shape
     low, high = table.values.min(axis=0), table.values.max(axis=0)
-    spans = np.where(high > low, high - low, np.inf)
-    unit = 0.5 + (table.values - (low + high) / 2) / spans * (1 - 2 * _MARGIN)
+    unit = 0.5 + (table.values - (low + high) / 2) / (high - low) * (1 - 2 * _MARGIN)
     side = min(4 + 0.6 * d, 14)
     ax = ax or new_axes(side + 1.5, side)
 
@@ -50,26 +49,37 @@ def correlation_heatmap(data: Any, *, hue: Any = None, ax: Axes | None = None) -
     ax = ax or new_axes(side + 1, side)
     draw_correlations(ax, R, table.columns)
     if len(R) <= 15:
+        size = min(TEXT, 120 / len(R))
         for (row, column), r in np.ndenumerate(R):
             text = f"{r:z.2f}".replace("-", "−")
             colour = "white" if abs(r) > 0.6 else "black"
-            ax.text(column, row, text, ha="center", va="center", color=colour, in_layout=False)
+            ax.text(
+                column, row, text, ha="center", va="center", c=colour, size=size, in_layout=False
+            )
     return ax
 
 
-def draw_correlations(ax: Axes, R: Array, names: pd.Index, most: int = 30) -> None:
-    """The coloured cells, their names cut to `most` letters, and the colour bar."""
+def draw_correlations(ax: Axes, R: Array, names: pd.Index, *, compact: bool = False) -> None:
+    """The coloured cells, their names and the colour bar. `compact` only numbers the columns."""
+    d = len(R)
     image = ax.imshow(R, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
-    ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), ticks=[-1, 0, 1], label="r")
+    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), ticks=[-1, 0, 1])
+    bar.ax.set_title("r", size=TEXT - 1)
     ax.spines[:].set_visible(False)
     ax.grid(visible=False)
-    if len(names) > 40:
-        ax.set(xlabel="Feature number", ylabel="Feature number")
+    if d > (20 if compact else 40):
+        ax.set(xlabel="Feature, counted from 0", ylabel="Feature, counted from 0")
         return
-    labels = [plain(name, most) for name in names]
-    ax.set_xticks(range(len(R)), labels, rotation=45, ha="right", rotation_mode="anchor")
-    ax.set_yticks(range(len(R)), labels)
-    ax.tick_params(length=0, labelsize=min(TEXT - 2, 200 / len(R) + 2))
+    if compact:
+        ax.set_xticks(range(d), [str(i + 1) for i in range(d)])
+        ax.set_yticks(range(d), [f"{plain(name, 16)} {i + 1:2}" for i, name in enumerate(names)])
+    else:
+        labels = [plain(name) for name in names]
+        ax.set_xticks(range(d), labels, rotation=45, ha="right", rotation_mode="anchor")
+        ax.set_yticks(range(d), labels)
+    ax.tick_params(length=0, labelsize=min(TEXT - 2, 200 / d + 2))
+    if compact:
+        ax.tick_params("x", labelsize=min(TEXT - 2, 120 / d))
 
 
 def _at_most(limit: int, table: Table, plot: str) -> Table:
@@ -85,7 +95,7 @@ def _draw_dots(ax: Axes, unit: Array, classes: list[Group]) -> int:
     """Fill the panels off the diagonal, and return how many rows were drawn."""
     n, d = unit.shape
     share = min(1, MAX_DOTS / d**2 / n)
-    size = max(1.5, min(24, 10_000 / d / (n * share)))
+    size = max(1.5, min(24, 14_000 / d / (n * share)))
     down, across = np.nonzero(~np.eye(d, dtype=bool))
     random, drawn = np.random.default_rng(0), 0
     for group in classes:

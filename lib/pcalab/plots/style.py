@@ -1,13 +1,13 @@
 """One look for every figure: the palette, the classes' markers, and legible text."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pcalab.tables import Array
 
@@ -36,18 +36,22 @@ def groups(hue: pd.Series | None, n: int) -> list[Group]:
         return [Group("", np.arange(n), BLUE, "o")]
     colours: Sequence[str] = PALETTE
     codes, names = pd.factorize(hue, sort=True)
+    known = codes >= 0
     if len(names) > MAX_CLASSES:
         if hue.dtype.kind not in "iuf":
             raise ValueError(
                 f"hue has {len(names):,} different labels; a plot can tell {MAX_CLASSES} apart."
             )
-        fifths = np.digitize(hue, hue.quantile([0.2, 0.4, 0.6, 0.8]), right=True)
-        codes, colours = pd.factorize(fifths, sort=True)[0], RAMP
-        names = [f"{part.min():.4g} to {part.max():.4g}" for _, part in hue.groupby(codes)]
-    return [
+        fifths = np.digitize(hue[known], hue.quantile([0.2, 0.4, 0.6, 0.8]), right=True)
+        codes[known], colours = pd.factorize(fifths, sort=True)[0], RAMP
+        names = [f"{p.min():.4g} to {p.max():.4g}" for _, p in hue[known].groupby(codes[known])]
+    classes = [
         Group(str(name), np.flatnonzero(codes == i), colours[i % len(colours)], MARKERS[i % 7])
         for i, name in enumerate(names)
     ]
+    return (
+        classes if known.all() else [*classes, Group("no label", np.flatnonzero(~known), PALE, "o")]
+    )
 
 
 class Cloud:
@@ -59,18 +63,20 @@ class Cloud:
         crowding = max(1.0, len(points) / 250)
         style = {"s": max(1.5, size / crowding**0.7), "alpha": 0.8, "linewidths": 0} | style
         self.groups = groups(hue, len(points))
-        self.artists = [
-            ax.scatter(
-                *points[group.rows].T,
-                **{"color": group.colour, "marker": group.marker, "label": plain(group.name)}
-                | style,
-            )
-            for group in self.groups
-        ]
+        self.artists = []
+        for group in self.groups:
+            own = {"color": group.colour, "marker": group.marker, "label": plain(group.name)}
+            self.artists.append(ax.scatter(*points[group.rows].T, **cast(Any, own | style)))
 
     def move(self, points: Array) -> None:
         for group, artist in zip(self.groups, self.artists, strict=True):
             artist.set_offsets(points[group.rows])
+
+
+def join(line: Line2D, starts: ArrayLike, ends: ArrayLike) -> None:
+    """Make one line into many strokes, which draws far faster than a line for each."""
+    a, b = np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(ends))
+    line.set_data(*np.stack([a, b, np.full(a.shape, np.nan)], axis=1).reshape(-1, 2).T)
 
 
 def legend(ax: Axes, hue: pd.Series | None, classes: list[Group]) -> None:
@@ -107,7 +113,8 @@ def plain(name: Any, most: int = 30) -> str:
 def new_axes(width: float, height: float, **kind: Any) -> Axes:
     import matplotlib.pyplot as plt  # slow to import, and the demos do without it
 
-    return plt.figure(figsize=(width, height), layout="compressed").add_subplot(**kind)
+    ax: Axes = plt.figure(figsize=(width, height), layout="compressed").add_subplot(**kind)
+    return ax
 
 
 def dress(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
