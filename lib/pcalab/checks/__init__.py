@@ -5,6 +5,7 @@ into points. See docs/exercises.md.
 """
 
 from pcalab.checks.eigenpairs import axes, eigenvalues, eigenvectors
+from pcalab.checks.exploring import class_means, predictors
 from pcalab.checks.functions import AxesFunction, call, fresh_tables, trial
 from pcalab.checks.given import Given
 from pcalab.checks.marks import DIAGNOSES, Diagnosis, Marks, Mistake, Part, diagnosis, earlier, form
@@ -13,6 +14,7 @@ from pcalab.checks.preparing import matrix, prepared
 from pcalab.checks.projecting import scores
 from pcalab.checks.scatters import Scatter, panels
 from pcalab.checks.values import close, close_up_to_sign, numbers
+from pcalab.checks.variance import running_total, shares, variance_along
 
 __all__ = [
     "DIAGNOSES",
@@ -26,6 +28,7 @@ __all__ = [
     "Scatter",
     "axes",
     "call",
+    "class_means",
     "close",
     "close_up_to_sign",
     "diagnosis",
@@ -39,7 +42,11 @@ __all__ = [
     "numbers",
     "panels",
     "picture",
+    "predictors",
     "prepared",
+    "running_total",
     "scores",
+    "shares",
     "trial",
+    "variance_along",
 ]

@@ -9,11 +9,13 @@ from pcalab.checks.marks import Mistake, diagnosis
 from pcalab.checks.preparing import RAW_MATRIX, factor, raw_tables, refuse_multiple
 from pcalab.checks.values import (
     SHAPE,
+    TOLERANCE,
     Array,
     close,
     close_up_to_sign,
     nonzero,
     numbers,
+    rounding,
     shaped,
     usable,
 )
@@ -184,10 +186,11 @@ def are_axes(found: Array, spectrum: Spectrum, order: Array | None = None) -> bo
     lengths = np.linalg.norm(found, axis=0)
     # In a null space the real parts of eig's vectors are neither unit nor distinct.
     counted = np.abs(wanted) > ROUND_OFF * np.abs(spectrum.values).max()
+    slack = rounding(found) * np.sqrt(len(found))
     return (
         lengths.min() > 1e-3
-        and close(lengths[counted], np.ones(counted.sum()))
-        and spectrum.belong(found / lengths, wanted)
+        and np.abs(lengths[counted] - 1).max(initial=0) <= TOLERANCE + slack
+        and spectrum.belong(found / lengths, wanted, slack)
         and _independent(found[:, counted])
     )
 

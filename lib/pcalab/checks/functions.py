@@ -23,7 +23,11 @@ UNFINISHED = diagnosis(
     "A function that still raises NotImplementedError",
     "Your function still raises NotImplementedError. Replace that line with your answer.",
 )
-RAISES = diagnosis("raises", "A function that raises an error", "Your function raised {error}.")
+RAISES = diagnosis(
+    "raises",
+    "A function that raises an error",
+    "Your function raised {error}. Call it yourself on such an input to see where.",
+)
 NEVER_RETURNS = diagnosis(
     "never-returns",
     "A function that hangs or crashes",
@@ -144,38 +148,43 @@ class AxesFunction:
 
     def __init__(self, function: Callable[[], object], X: Any) -> None:
         self._function, self._home = function, (np.asarray(X, dtype=float), 2)
-        self._tables = fresh_tables(np.shape(X)[1])
+        self._d = np.shape(X)[1]
+        self._tables = fresh_tables(self._d)
 
     def works(self, *, may_change: bool = True) -> None:
         """It finds the leading axes of a new table like the lab's."""
-        self._try({"a new table": (self._tables["tall"], 2)}, _leading_axes, may_change)
+        self._try("a new table", self._tables["tall"], may_change=may_change)
 
     def generalises(self) -> None:
-        """It follows `k`, and copes with another shape and with very unequal units."""
-        cases = {
-            "a table with more columns than rows": (self._tables["wide"], 4),
-            "a table with very unequal units": (self._tables["badly scaled"], 3),
-        }
-        self._try(cases, _k_axes)
+        """It follows `k`, and copes with another number of columns and very unequal units."""
+        table = fresh_tables(self._d + 2)["badly scaled"]
+        self._try("a table of another width, with very unequal units", table, 4, _k_axes)
 
     def survives_ties(self) -> None:
-        """It copes with equal eigenvalues."""
+        """It copes with equal eigenvalues, among them the zeros of a table with few rows."""
         try:
-            self._try({"tied eigenvalues": (self._tables["tied"], 2)}, _leading_axes)
+            self._try("tied eigenvalues", self._tables["tied"])
         except Mistake as mistake:
             if mistake.code == NEVER_RETURNS.code:
                 raise
             self.works()
             raise TIES() from None
+        self._try("a table with few rows", self._tables["tall"][: max(5, self._d // 2)])
 
     def spares_input(self) -> None:
         """It works without changing the caller's array."""
         self.works(may_change=False)
 
     def _try(
-        self, cases: dict[str, Arguments], check: Callable[..., None], may_change: bool = True
+        self,
+        case: str,
+        X: Array,
+        k: int = 2,
+        check: Callable[..., None] | None = None,
+        may_change: bool = True,
     ) -> None:
-        trial(self._function(), check, cases, home=self._home, may_change=may_change)
+        function, check = self._function(), check or _leading_axes
+        trial(function, check, {case: (X, k)}, home=self._home, may_change=may_change)
 
 
 def _leading_axes(W: object, X: Array, k: int) -> None:
@@ -208,5 +217,5 @@ def _unchanged(before: Any, after: Any) -> bool:
     if isinstance(before, pd.DataFrame | pd.Series):
         return bool(before.equals(after))
     if isinstance(before, np.ndarray):
-        return before.shape == after.shape and before.tobytes() == after.tobytes()
+        return bool(before.shape == after.shape and before.tobytes() == after.tobytes())
     return bool(before == after)

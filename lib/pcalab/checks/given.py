@@ -29,15 +29,16 @@ class Spectrum:
         """The Rayleigh quotient of each unit column."""
         return np.asarray(self.values @ np.abs(self.vectors.T @ directions) ** 2)
 
-    def belong(self, directions: Array, eigenvalues: Array) -> bool:
+    def belong(self, directions: Array, eigenvalues: Array, slack: float = 0) -> bool:
         """Whether each unit column is an eigenvector with the eigenvalue listed for it.
 
-        A column may lean towards another eigenvector only so far as their eigenvalues tie.
+        A column may lean towards another eigenvector only so far as their eigenvalues tie,
+        or by the `slack` that rounding leaves.
         """
         along = self.vectors.T @ directions
         elsewhere = np.linalg.norm(directions - self.vectors @ along, axis=0)
         others = np.append(self.values, 0)[:, None]
-        leaning = np.vstack([np.abs(along), elsewhere]) * np.abs(others - eigenvalues)
+        leaning = (np.vstack([np.abs(along), elsewhere]) - slack) * np.abs(others - eigenvalues)
         allowed = TOLERANCE * np.maximum(np.abs(others), np.abs(eigenvalues))
         return bool((leaning <= allowed + ROUND_OFF * np.abs(self.values).max()).all())
 
@@ -106,10 +107,14 @@ class Given:
 
     @cached_property
     def own_table(self) -> Array | None:
-        """The student's `Z`, if it is wrong and yet leaves real work for the later steps."""
+        """The student's `Z`, if it differs and yet leaves real work for the later steps."""
         table = usable(self._Z, (None, None))
-        if table is None or any(close(table, self.data * by) for by in self.stretches):
+        if table is None:
             return None
+        if table.shape == self.X.shape:
+            gap = min(np.abs(table - self.data * by).max() for by in self.stretches)
+            if gap <= ROUND_OFF * np.abs(self.data).max():
+                return None
         return None if _trivial(self.spectrum_of(table - table.mean(axis=0))) else table
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import sys
 import zlib
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +18,8 @@ NOT_A_FIGURE = diagnosis(
 class Picture(NamedTuple):
     """A figure's panels. Each is a dict of
 
-    - `points`: the coordinates of every visible marker, in 2 or 3 columns;
-    - `styles`: for each marker, numbers that stand for its colour, shape, edge colour and size;
+    - `points`: the coordinates of every visible marker, lowest layer first, in 2 or 3 columns;
+    - `styles`: for each marker, numbers for its colour, shape, edge colour, size and opacity;
     - `lines`: the coordinates of each line that has no markers;
     - `labels`: the text on each axis;
     - `limits`: the range in view along each axis, which is endless unless it was set;
@@ -40,7 +41,8 @@ def picture(value: object) -> Picture:
     figure = _figure(value)
     if figure is None:
         raise NOT_A_FIGURE()
-    return Picture([_panel(ax, figure) for ax in figure.axes if ax.get_visible()])
+    every = [ax for outer in figure.axes for ax in (outer, *outer.child_axes)]
+    return Picture([_panel(ax, figure) for ax in every if ax.get_visible()])
 
 
 def _figure(value: Any) -> Any:
@@ -50,14 +52,18 @@ def _figure(value: Any) -> Any:
         ("seaborn.axisgrid", ["Grid", "JointGrid"]),
     ]:  # a library that was never imported has drawn nothing
         if isinstance(value, tuple(getattr(sys.modules.get(module), name, ()) for name in names)):
-            return value.figure.figure
+            return attrgetter("figure.figure")(value)  # the first may be a subfigure
     return None
 
 
 def _panel(ax: Any, figure: Any) -> dict[str, Any]:
     names = "xyz" if ax.name == "3d" else "xy"
     artists = [artist for artist in (*ax.collections, *ax.lines) if artist.get_visible()]
-    points, styles, lines = [np.empty((0, len(names)))], [np.empty((0, 4), int)], []
+    paper = -1  # the panes of a 3-D panel are shaded, and its layers change with the view
+    if ax.name != "3d":
+        paper = _colours(ax.get_facecolor(), 1)[0][0]
+        artists.sort(key=attrgetter("zorder"))
+    points, styles, lines = [np.empty((0, len(names)))], [np.empty((0, 5), int)], []
     for artist in artists:
         where = _coordinates(artist, len(names))
         if where is None or not len(where):
@@ -65,7 +71,8 @@ def _panel(ax: Any, figure: Any) -> dict[str, Any]:
         if (style := _styles(artist, len(where))) is None:
             lines.append(where)
         else:
-            shown = np.isfinite(where).all(axis=1) & (style[:, 0] >= 0) & (style[:, 3] != 0)
+            inked = ~np.isin(style[:, [0, 2]], [-1, paper]).all(axis=1)
+            shown = np.isfinite(where).all(axis=1) & inked & (style[:, 3] != 0)
             points.append(where[shown])
             styles.append(style[shown])
     shared = {"x": figure.get_supxlabel(), "y": figure.get_supylabel(), "z": ""}
@@ -87,7 +94,7 @@ def _label(ax: Any, name: str) -> str:
 
 def _limits(ax: Any, name: str) -> list[float]:
     if ax.name == "3d" or getattr(ax, f"get_autoscale{name}_on")():  # 3-D axes do not clip
-        return [-np.inf, np.inf]
+        return [0 if getattr(ax, f"get_{name}scale")() == "log" else -np.inf, np.inf]
     return sorted(getattr(ax, f"get_{name}lim")())
 
 
@@ -113,7 +120,9 @@ def _coordinates(artist: Any, dimensions: int) -> Array | None:
         columns = getattr(artist, "_verts3d", np.transpose(artist.get_xydata()))
     else:
         return None
-    filled = [np.ma.filled(np.ma.asarray(column, float), np.nan).ravel() for column in columns]
+    filled: list[Array] = [
+        np.ma.filled(np.ma.asarray(column, float), np.nan).ravel() for column in columns
+    ]
     padded = [*filled, np.zeros(1)][:dimensions]
     return np.column_stack(np.broadcast_arrays(*padded)) if len(filled[0]) else None
 
@@ -127,6 +136,7 @@ def _styles(artist: Any, count: int) -> Array | None:
 
     face: Any
     edge: Any
+    sizes: Any
     if isinstance(artist, PathCollection):
         artist.update_scalarmappable()
         # The public getters of a 3-D scatter shade by depth and sort by it.
@@ -140,18 +150,25 @@ def _styles(artist: Any, count: int) -> Array | None:
         face, edge, paths, sizes = artist.get_facecolor(), "none", [], 1
     else:
         return None
-    faces = _colours(face, count)
-    edges = faces if isinstance(edge, str) and edge == "face" else _colours(edge, count)
-    shapes = [zlib.crc32(np.round(path.vertices * 1000).astype(int).tobytes()) for path in paths]
+    faces, opacity = _colours(face, count)
+    edges = faces if isinstance(edge, str) and edge == "face" else _colours(edge, count)[0]
+    outlines = [np.round(np.asarray(path.vertices) * 1e3).astype(int) for path in paths]
+    shapes = [zlib.crc32(outline.tobytes()) for outline in outlines]
     areas = np.ceil(100 * np.nan_to_num(np.asarray(sizes, float)).clip(-1e9, 1e9)).astype(int)
-    channels = [np.where(faces < 0, edges, faces), shapes or [0], edges, areas]
-    return np.column_stack([np.resize(channel, count) for channel in channels])
+    channels: list[Any] = [np.where(faces < 0, edges, faces), shapes or [0], edges, areas, opacity]
+    return np.column_stack([_cycled(channel, count) for channel in channels])
 
 
-def _colours(colours: Any, count: int) -> Array:
-    """One number for each colour that an eye can tell from the next, and -1 for none."""
+def _colours(colours: Any, count: int) -> tuple[Array, Array]:
+    """A number for each colour that an eye can tell from the next, or -1; and opacity, 0 to 4."""
     from matplotlib.colors import to_rgba_array
 
     rgba = to_rgba_array(colours)
+    rgba = rgba if len(rgba) else np.zeros((1, 4))
     codes = np.where(rgba[:, 3] > 0, np.round(rgba[:, :3] * 15) @ [256, 16, 1], -1)
-    return np.resize(codes.astype(int) if len(codes) else -1, count)
+    return _cycled(codes, count), _cycled(np.ceil(4 * rgba[:, 3]), count)
+
+
+def _cycled(values: Any, count: int) -> Array:
+    """`values` repeated over `count` markers, as matplotlib repeats them."""
+    return np.take(values if np.size(values) else 0, np.arange(count), mode="wrap").astype(int)

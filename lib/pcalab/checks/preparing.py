@@ -55,6 +55,12 @@ OTHER_DATA = diagnosis(
     "Values that do not come from the table",
     "The columns are not shifted and rescaled copies of the table's columns, in the same order.",
 )
+REORDERED = diagnosis(
+    "reordered",
+    "Rows or columns in another order",
+    "The values are right, but the {what} are not in the table's order, so they no longer line "
+    "up with their labels.",
+)
 OVER_SAMPLES = diagnosis(
     "over-samples",
     "A matrix over rows instead of features",
@@ -147,6 +153,10 @@ def _products(table: Array, given: Given) -> Array:
 
 def _badly_prepared(table: Array, given: Given) -> Mistake:
     X = given.X
+    for axis, what in enumerate(["rows", "columns"]):
+        wanted = np.sort(given.data, axis=axis)
+        if any(close(np.sort(table, axis=axis), wanted * by) for by in given.stretches):
+            return REORDERED(what=what)
     spread, original = table.std(axis=0), X.std(axis=0)
     centred = close(table.mean(axis=0), np.zeros(given.d), np.abs(table).max())
     if not close((table - table.mean(axis=0)) * original, (X - X.mean(axis=0)) * spread):

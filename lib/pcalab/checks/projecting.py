@@ -5,7 +5,7 @@ import numpy as np
 from pcalab.checks.eigenpairs import NOT_UNIT, are_axes, columns, telling, wrong_choice
 from pcalab.checks.given import Given
 from pcalab.checks.marks import Mistake, diagnosis
-from pcalab.checks.preparing import raw_tables
+from pcalab.checks.preparing import RAW_MATRIX, raw_tables
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers, usable
 
 RAW_PROJECTED = diagnosis(
@@ -43,6 +43,8 @@ def scores(found: object, k: int, given: Given, W: object = None) -> None:
     if any(_projects(points, table, own, given) for table in given.tables()):
         return
     points = columns(points, given.n, k)
+    if _projects(points, given.data, given.spectrum.vectors[:, :k], given):
+        return
     for table in given.tables():
         weights = _weights(points, table)
         if weights is not None:
@@ -88,8 +90,11 @@ def _weights(points: Array, table: Array) -> Array | None:
 
 def _wrong_scores(points: Array, own: Array | None, given: Given) -> Mistake:
     right = given.spectrum.vectors[:, : points.shape[1]]
-    if any(_projects(points, raw, W, given) for raw in raw_tables(given) for W in (own, right)):
-        return RAW_PROJECTED()
+    for raw in raw_tables(given):
+        if any(_projects(points, raw, W, given) for W in (own, right)):
+            return RAW_PROJECTED()
+        if _projects(points, raw, given.spectrum_of(raw).vectors[:, : points.shape[1]], given):
+            return RAW_MATRIX()
     if are_features(points, given):
         return FEATURES()
     weights = _weights(points, given.data)

@@ -1,5 +1,6 @@
 """Checks of a scatter plot of scores, by what it shows."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import permutations, product
@@ -15,6 +16,10 @@ from pcalab.checks.values import TOLERANCE, Array, close, usable
 from pcalab.checks.wording import component, named_class
 
 Panel = dict[str, Any]
+Look = frozenset[tuple[int, ...]]
+
+_CHANNELS = [[0], [1], [2], [3], [4], [0, 1, 2, 4]]
+"""The columns of a panel's `styles` that may tell classes apart, alone or together."""
 
 EMPTY = diagnosis(
     "empty-plot",
@@ -58,7 +63,8 @@ FEATURES_PLOTTED = diagnosis(
 CLASS_MISSING = diagnosis(
     "class-missing",
     "A class left out of the plot",
-    "No point of class {name} is drawn. Check which labels the data really has.",
+    "No point of class {name} can be seen. Check which labels the data really has, and that no "
+    "class is drawn in the colour of the background.",
 )
 POINTS_MISSING = diagnosis(
     "points-missing", "Rows left out of the plot", "Only {found} of the {wanted} rows are in view."
@@ -143,7 +149,7 @@ class Scatter:
         points, n = panel["points"], self._given.n
         if len(components) < self._k or 4 * hits.any(axis=0).sum() < n:
             raise self._wrong_points(panel)
-        drawn = hits.any(axis=0)
+        drawn = np.asarray(hits.any(axis=0))
         extras = points[~hits.any(axis=1)]
         shadows = (extras == points.min(axis=0)) | (extras == points.max(axis=0))
         if 4 * (~shadows.any(axis=1)).sum() > n:
@@ -164,16 +170,13 @@ class Scatter:
         membership = self._classes[:, None] == np.arange(len(self._names))
         clear = (hits.astype(float) @ membership > 0).sum(axis=1) == 1  # not on two classes' rows
         markers, rows = np.nonzero(hits & clear[:, None])
-        most = 0
-        for channels in ([0], [1], [2], [3], [0, 1]):
-            styles = panel["styles"][markers][:, channels]
-            looks = _looks(styles, rows)
-            pairs = {(int(self._classes[row]), look) for row, look in looks.items()}
-            classes, distinct = (len(set(side)) for side in zip(*pairs, strict=True))
-            if len(pairs) == classes == distinct > 1:
-                return self._legend_agrees(panel["legend"], channels, dict(pairs))
-            most = max(most, len(pairs) - classes)
-        raise CLASSES_MIXED() if most else CLASSES_ALIKE()
+        styles, mixed = panel["styles"][markers], False
+        for channels in _CHANNELS:
+            looks = _class_looks(styles, channels, rows, self._classes)
+            if looks and len(set(looks.values())) == len(looks) > 1:
+                return self._legend_agrees(panel["legend"], channels, looks)
+            mixed = mixed or looks is None
+        raise CLASSES_MIXED() if mixed else CLASSES_ALIKE()
 
     def labels(self) -> None:
         """Each axis is labelled with the component along it, counting from 1 or from 0."""
@@ -234,7 +237,7 @@ class Scatter:
         return FEATURES_PLOTTED() if are_features(points, self._given) else WRONG_POINTS(k=self._k)
 
     def _legend_agrees(
-        self, legend: list[tuple[str, Array]], channels: list[int], looks: dict[int, Any]
+        self, legend: list[tuple[str, Array]], channels: list[int], looks: dict[int, Look]
     ) -> None:
         claims = {
             (position, named_class(text, self._names))
@@ -262,12 +265,28 @@ def _signs(plotted: Array, wanted: Array, within: float) -> list[int]:
     ]
 
 
-def _looks(styles: Array, rows: Array) -> dict[int, frozenset[tuple[int, ...]]]:
-    """Every style in which each row is drawn: there may be a halo, or a grey copy beneath."""
-    looks: dict[int, frozenset[tuple[int, ...]]] = {}
-    for row, style in zip(rows.tolist(), styles.tolist(), strict=True):
-        looks[row] = looks.get(row, frozenset()) | {tuple(style)}
-    return looks
+def _class_looks(
+    styles: Array, channels: list[int], rows: Array, classes: Array
+) -> dict[int, Look] | None:
+    """The styles in which each class is drawn; None if its rows do not agree.
+
+    A row may be drawn more than once: with a halo, over a grey copy, or to single it out.
+    """
+    drawn: dict[int, set[tuple[int, ...]]] = defaultdict(set)
+    on_top: dict[int, dict[object, tuple[int, ...]]] = defaultdict(dict)
+    for row, style, seen in zip(
+        rows.tolist(), styles.tolist(), map(tuple, styles[:, channels].tolist()), strict=True
+    ):
+        _, shape, _, size, opacity = style
+        drawn[row].add(seen)
+        on_top[row][(shape, size) if opacity > 1 else tuple(style)] = seen
+    tallies: dict[int, Counter[Look]] = defaultdict(Counter)
+    for row, layers in on_top.items():
+        tallies[int(classes[row])][frozenset(layers.values())] += 1
+    looks = {group: tally.most_common(1)[0][0] for group, tally in tallies.items()}
+    usual = sum(tallies[group][look] for group, look in looks.items())
+    agree = all(looks[int(classes[row])] <= seen for row, seen in drawn.items())
+    return looks if agree and usual >= 0.9 * len(drawn) else None
 
 
 def _split_like(styles: Array, sizes: Array) -> None:

@@ -11,7 +11,9 @@ Array = NDArray[Any]
 Shape = tuple[int | None, ...]
 
 TOLERANCE = 2e-4
-"""Relative to the largest entry: room for float32 and for rounding to four decimals."""
+"""Relative to the largest entry: room for float32 and for iterative solvers."""
+COARSEST = 0.02
+"""Rounding is forgiven up to this share of the largest entry."""
 
 NOT_NUMBERS = diagnosis(
     "not-numbers", "Something other than numbers", "This should hold numbers, but it {what}."
@@ -78,11 +80,24 @@ def usable(value: object, shape: Shape) -> Array | None:
 
 
 def close(found: Any, wanted: Any, scale: float | None = None) -> bool:
-    """Whether two arrays have one shape and agree, relative to `scale` or the largest entry."""
+    """Whether two arrays have one shape and agree, relative to `scale` or the largest entry.
+
+    `found` may have been rounded: see `rounding`.
+    """
     if np.shape(found) != np.shape(wanted):
         return False
     size = np.abs(wanted).max(initial=0) if scale is None else scale
-    return bool(np.abs(found - wanted).max(initial=0) <= TOLERANCE * size)
+    excess = np.abs(found - wanted).max(initial=0) - TOLERANCE * size
+    return bool(excess <= 0 or (excess <= COARSEST * size and excess <= rounding(found)))
+
+
+def rounding(found: Any) -> float:
+    """How far each entry may have moved, if all look rounded to two, three or four decimals."""
+    for step in (1e-2, 1e-3, 1e-4):
+        steps = np.real(found) / step
+        if np.abs(steps - np.round(steps)).max(initial=0) < 1e-2:
+            return step / 2 if step / 2 <= COARSEST * np.abs(found).max(initial=0) else 0.0
+    return 0.0
 
 
 def close_up_to_sign(found: Array, wanted: Array, scale: float | None = None) -> bool:

@@ -25,6 +25,8 @@ def component(label: str) -> int | None:
     text = unicodedata.normalize("NFKC", label).lower()
     if _FEATURE.fullmatch(text):
         return None
+    if plain := re.search(r"(?<![a-z])pc[ _$}{-]*(\d)(?!\d|[\d.]*\s*\\?%)", text):
+        return int(plain[1])
     text = _BESIDE_THE_POINT.sub(" ", text)
     mentions = [(found.start(), int(found[0])) for found in re.finditer(r"\d{1,6}", text)]
     for number, words in enumerate(_COUNTING, start=1):

@@ -1,0 +1,113 @@
+"""Checks of the first steps with a table: summaries by class, and a choice of predictors."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcalab.checks.marks import diagnosis
+from pcalab.checks.values import Array, close, nonzero, numbers, shaped
+
+NOT_GROUPED = diagnosis(
+    "not-grouped",
+    "One summary for all the classes",
+    "This summarises all the rows together. Each class needs a row of its own.",
+)
+OTHER_SUMMARY = diagnosis(
+    "other-summary", "Another summary in place of the mean", "These are {what}, not means."
+)
+WRONG_MEANS = diagnosis(
+    "wrong-means",
+    "Not the means of the classes",
+    "Each row should be the mean of one class's rows, in the features' own units and with the "
+    "classes in rising order, and yours is not.",
+)
+NOT_NAMES = diagnosis(
+    "not-names",
+    "Not a list of feature names",
+    "This should be a list of {count} different feature names, spelt as in the table.",
+)
+TARGET_CHOSEN = diagnosis(
+    "target-chosen",
+    "The target chosen to predict itself",
+    "{target} is what you want to predict, so it cannot be one of the predictors.",
+    "correlation_explorer",
+)
+WEAK_PREDICTOR = diagnosis(
+    "weak-predictor",
+    "A weakly correlated predictor",
+    "{name} is too weakly correlated with {target}. A negative correlation is as useful as a "
+    "positive one of the same size.",
+    "correlation_explorer",
+)
+REDUNDANT = diagnosis(
+    "redundant-predictors",
+    "Predictors that repeat each other",
+    "{first} and {second} are strongly correlated with each other, so one adds little to the "
+    "other.",
+    "correlation_explorer",
+)
+
+_OTHER_SUMMARIES = {"median": "medians", "sum": "totals", "std": "standard deviations"}
+
+
+def class_means(found: object, table: pd.DataFrame, label: str) -> None:
+    """`found` has a row for each class in the column `label`, holding its mean of each feature."""
+    features, classes = table.drop(columns=label), table[label].to_numpy()
+    names, X = np.unique(classes), features.to_numpy(dtype=float)
+    means = nonzero(numbers(_aligned(found, features.columns, label, names)))
+    if means.size == X.shape[1]:
+        raise NOT_GROUPED()
+    if means.shape == (len(names), X.shape[1] + 1) and close(means[:, 0], names):
+        means = means[:, 1:]
+    means = shaped(means, (len(names), X.shape[1]))
+    if _agree(means, np.array([np.average(X[classes == name], axis=0) for name in names])):
+        return
+    for method, what in _OTHER_SUMMARIES.items():
+        if _agree(means, features.groupby(classes).agg(method).to_numpy()):
+            raise OTHER_SUMMARY(what=what)
+    raise WRONG_MEANS()
+
+
+def predictors(found: Any, table: pd.DataFrame, target: str, count: int, limit: float) -> None:
+    """`found` names `count` features with |r| above `limit` with `target`, but not each other."""
+    chosen = _names(found, table.columns)
+    if target in chosen:
+        raise TARGET_CHOSEN(target=target)
+    if not len(chosen) == len(set(chosen)) == count or None in chosen:
+        raise NOT_NAMES(count=count)
+    strength = table[[target, *chosen]].corr().abs()
+    for name in chosen:
+        if strength.loc[name, target] <= limit:
+            raise WEAK_PREDICTOR(name=name, target=target)
+    for first, second in combinations(chosen, 2):
+        if strength.loc[first, second] > limit:
+            raise REDUNDANT(first=first, second=second)
+
+
+def _aligned(found: Any, features: pd.Index, label: str, classes: Array) -> Any:
+    """A labelled answer in the table's order. Anything else is read by position."""
+    if isinstance(found, pd.Series) and set(found.index) >= set(features):
+        return found[features]
+    if not isinstance(found, pd.DataFrame):
+        return found
+    frame = found.T if set(found.index) >= set(features) else found
+    if isinstance(frame.columns, pd.MultiIndex):  # as agg(["mean"]) leaves them
+        frame = frame.droplevel(1, axis=1)
+    frame = frame.set_index(label) if label in frame else frame
+    frame = frame[features] if set(frame.columns) >= set(features) else frame
+    return frame.loc[classes] if set(frame.index) == set(classes) else frame
+
+
+def _agree(found: Array, wanted: Array) -> bool:
+    """Column by column, so that a feature in small units counts as much as one in large."""
+    return all(map(close, found.T, wanted.T))
+
+
+def _names(found: Any, columns: pd.Index) -> list[Any]:
+    """The column that each entry of `found` names, in any letter case; None where there is none."""
+    if isinstance(found, pd.Series) and found.dtype.kind == "f":  # the correlations themselves
+        found = found.index
+    known = {str(name).casefold(): name for name in columns}
+    return [known.get(str(name).strip().casefold()) for name in found] if np.iterable(found) else []
