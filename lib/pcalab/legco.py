@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from platformdirs import user_cache_dir
 
 VOTES, MEMBERS = "votes-matrix.csv", "legco-members-info.csv"
 BUDGET_MEETINGS = ("20130508", "20130515")
@@ -66,14 +67,12 @@ def load_legco_blocs() -> pd.DataFrame:
 
 def data_folder() -> Path:
     """Where the two files are, or will be once downloaded."""
-    import pooch  # slow to import
-
-    return Path(os.environ.get("PCALAB_DATA") or pooch.os_cache("pcalab")).expanduser().absolute()
+    return Path(os.environ.get("PCALAB_DATA") or user_cache_dir("pcalab")).expanduser().absolute()
 
 
 def fetch(name: str) -> Path:
     """The path of a data file, checked against its SHA-256 and downloaded if need be."""
-    import pooch
+    import pooch  # slow to import
 
     origin, digest = ORIGINS[name]
     path = data_folder() / name

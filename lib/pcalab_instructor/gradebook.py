@@ -6,9 +6,9 @@ import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from unittest.mock import patch
 
 from nbgrader import api
-from nbgrader.utils import setenv
 from sqlalchemy.exc import DatabaseError
 
 from pcalab_instructor.course import Course, CourseError, Lab
@@ -21,7 +21,7 @@ def opened(course: Course) -> Iterator[api.Gradebook]:
     url = course.setting("db_url", f"sqlite:///{course.root / 'gradebook.db'}")
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     try:
-        with setenv(PATH=path):  # a new gradebook runs `alembic`
+        with patch.dict(os.environ, PATH=path):  # a new gradebook runs `alembic`
             book = api.Gradebook(url, course.setting("course_id", "default_course"))
         with book:
             yield book
@@ -40,7 +40,7 @@ def register(book: api.Gradebook, lab: Lab, rubric: Rubric) -> None:
             f"notebook that name again, or drop its marks: nbgrader db assignment remove {lab.name}"
         )
     notebook = _row(book, api.Notebook, name=lab.notebook, assignment_id=assignment.id)
-    notebook.kernelspec = json.dumps(rubric.metadata["kernelspec"])
+    notebook.kernelspec = json.dumps(rubric.kernelspec)
     book.db.flush()
     kept = []
     for kind, name, values in _cell_rows(rubric):

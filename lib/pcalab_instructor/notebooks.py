@@ -67,10 +67,10 @@ def read(data: bytes) -> list[Cell]:
         cut_short = data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
         cause = "is cut short or damaged" if cut_short else "is not a notebook (it is not JSON)"
         raise Unreadable(f"the file {cause}") from error
-    return cells_of(_typed(document, dict))
+    return _cells(_typed(document, dict))
 
 
-def cells_of(document: dict[str, Any]) -> list[Cell]:
+def _cells(document: dict[str, Any]) -> list[Cell]:
     sheets = [_typed(sheet, dict) for sheet in _typed(document.get("worksheets"), list)]
     stored = [cell for part in (document, *sheets) for cell in _typed(part.get("cells"), list)]
     if len(stored) > MAX_CELLS:

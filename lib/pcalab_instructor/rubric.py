@@ -5,6 +5,7 @@ import logging
 import re
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pcalab_instructor import notebooks, submissions
@@ -18,18 +19,25 @@ class Rubric:
 
     released: list[Cell]
     master: list[Cell]  # the same cells with their hidden tests
-    metadata: dict[str, Any]
+    notebook: bytes  # the release, as a file
     files: submissions.Files
 
     @classmethod
     def of(cls, lab: Lab) -> "Rubric":
-        master, released = generate(lab)
+        import nbformat
+
+        master, released = _generate(lab)
         files = submissions.supporting(submissions.files_in(lab.source.parent))
-        metadata = {"kernelspec": dict(released.metadata.get("kernelspec", {}))}
-        return cls(_cells(released), _cells(master), metadata, files)
+        notebook = f"{nbformat.writes(released)}\n".encode()
+        cells = notebooks.read(notebook), notebooks.read(json.dumps(master).encode())
+        return cls(*cells, notebook, files)
+
+    @cached_property
+    def kernelspec(self) -> dict[str, str]:
+        return dict(json.loads(self.notebook)["metadata"].get("kernelspec", {}))
 
 
-def generate(lab: Lab) -> tuple[Any, Any]:
+def _generate(lab: Lab) -> tuple[Any, Any]:
     """The notebook where `generate_assignment` would save it to the gradebook, and at the end."""
     import nbformat
     from nbgrader import preprocessors as steps
@@ -38,7 +46,11 @@ def generate(lab: Lab) -> tuple[Any, Any]:
 
     notebooks.source_cells(lab)  # says why, if it is unreadable
     notebook, master = nbformat.read(lab.source, 4), None
-    resources = {"nbgrader": {"assignment": lab.name}, "metadata": {"path": lab.source.parent}}
+    resources = {
+        "course": lab.course,
+        "nbgrader": {"assignment": lab.name},
+        "metadata": {"path": str(lab.source.parent)},
+    }
     log = logging.Logger("unheard")
     log.disabled = True  # what it would say is in the error
     for step in GENERATE:
@@ -46,9 +58,7 @@ def generate(lab: Lab) -> tuple[Any, Any]:
             master = deepcopy(notebook)
             continue
         try:
-            preprocessor = step(config=lab.course.config, log=log)
-            preprocessor.course = lab.course
-            notebook, _ = preprocessor.preprocess(notebook, resources)
+            notebook, _ = step(config=lab.course.config, log=log).preprocess(notebook, resources)
         except (RuntimeError, ValueError, nbformat.ValidationError) as error:
             raise CourseError(f"{lab.source}: {error}") from error
     return master, notebook
@@ -64,7 +74,3 @@ def titles(lab: Lab) -> dict[str, str]:
         elif cell.kind == "markdown" and (lines := re.findall(r"(?m)^##+ (.+)", cell.source)):
             heading = re.sub(r"[`*$]|\s*\([\d.]+ (marks?|points?)\)", "", lines[-1])
     return found
-
-
-def _cells(notebook: Any) -> list[Cell]:
-    return notebooks.cells_of(json.loads(json.dumps(notebook)))  # free of nbformat's classes

@@ -43,6 +43,12 @@ class Standing:
     fingerprint: str = ""
 
     @property
+    def reasons(self) -> list[str]:
+        """Why the instructor should take a look."""
+        failure = [f"Could not grade: {self.cause}."] if self.status is Status.FAILED else []
+        return [*failure, *self.notes, *([f"Handed in {self.late}."] if self.late else [])]
+
+    @property
     def points(self) -> float:
         return sum(question.points for question in self.questions)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from pcalab_instructor.course import Course, CourseError
 
 MB = 2**20
+MAX_MESSAGE = 32 * MB  # from a student's process
 
 
 @dataclass(frozen=True)
