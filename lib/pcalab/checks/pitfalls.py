@@ -70,7 +70,7 @@ def pair(result: Any, names: str, first: Shape = (), second: Shape = ()) -> tupl
         raise NOT_A_PAIR(names=names)
     if len(both := list(result)) != 2:
         raise NOT_A_PAIR(names=names)
-    if first != second and (numbers(both[1]).shape, np.shape(both[0])) == (first, second):
+    if first != second and (np.shape(both[1]), np.shape(both[0])) == (first, second):
         raise PAIR_SWAPPED(names=names)
     return both[0], both[1]
 
@@ -124,6 +124,16 @@ def _tables(seed: int) -> Cases:
     return {"a small table": (tables["tall"],), "a wide table": (tables["wide"],)}
 
 
+def _first_column_apart(X: Array) -> Array:
+    """`X` with a narrow first column that is uncorrelated with the rest.
+
+    `np.linalg.eig` tends to put the largest eigenvalue first, by luck. Here it does not.
+    """
+    others = np.column_stack([np.ones(len(X)), X[:, 1:]])
+    rest = X[:, 0] - others @ np.linalg.lstsq(others, X[:, 0])[0]
+    return np.column_stack([2 + rest / rest.std() * X[:, 1:].std(axis=0).min(), X[:, 1:]])
+
+
 def _centred(X: Array) -> Given:
     return Given(X, prepare="centre")
 
@@ -153,40 +163,48 @@ NOT_SHARES = diagnosis(
 )
 
 
-def _read_shares(result: object, X: Array) -> tuple[Mistake | None, float]:
-    """The slip in the proportions, if there is one, and the total. Anything else is raised."""
+def _with_a_wide_column(seed: int) -> Cases:
+    cases = _tables(seed)
+    for (X,) in cases.values():
+        X[:, 2] *= np.linalg.norm(X.std(axis=0)) / X[:, 2].std()
+    return cases
+
+
+def _read_shares(result: object, X: Array) -> tuple[Mistake | None, Mistake | None]:
+    """The slips in the proportions and in the total. An answer that has neither form is raised."""
     found, given = nonzero(numbers(result, (None,))), _centred(X)
     if len(found) == given.n:
         raise preparing.ALONG_ROWS()
     found, squares = shaped(found, (given.d,)), (given.data**2).sum(axis=0)
+    if any(
+        close(found, squares / given.spectrum.values.sum() / given.n * by)
+        for by in given.conventions
+    ):
+        return None, None
     if close(found, np.full(given.d, found[0])):
         raise UNASKED_SCALING()
-    options = {
-        None: squares,
-        SHARES_OF_SPREADS: squares**0.5,
-        preparing.NOT_CENTRED: (X**2).sum(0),
-    }
+    options = {None: squares, SHARES_OF_SPREADS: squares**0.5, preparing.NOT_CENTRED: (X**2).sum(0)}
     mistake, by = multiple(found, options)
     if not by:
-        falling = np.sort(squares)[::-1]
-        slips = {NOT_BY_FEATURE: [given.spectrum.padded, falling]}
+        slips = {NOT_BY_FEATURE: [given.spectrum.padded, np.sort(squares)[::-1]]}
         raise slip(np.sort(found)[::-1], slips, WRONG_VARIANCES, preparing.factor)
-    return mistake, found.sum()
+    if mistake and close(found.sum(), 1):
+        return mistake, None
+    return mistake, PERCENT() if close(found.sum(), 100) else NOT_SHARES()
 
 
-@tried_on(_tables)
+@tried_on(_with_a_wide_column)
 def proportions(result: object, X: Array) -> None:
     """The shares are in proportion to the variances of the columns."""
     if mistake := _read_shares(result, X)[0]:
         raise mistake
 
 
-@tried_on(_tables, may_change=False)
+@tried_on(_with_a_wide_column, may_change=False)
 def whole(result: object, X: Array) -> None:
     """They add up to 1."""
-    total = _read_shares(result, X)[1]
-    if not any(close(total, by) for by in _centred(X).conventions):
-        raise PERCENT() if close(total, 100) else NOT_SHARES()
+    if mistake := _read_shares(result, X)[1]:
+        raise mistake
 
 
 # 2. rules_of_thumb(eigenvalues, share)
@@ -226,11 +244,16 @@ WRONG_K = diagnosis(
 def _spectra(seed: int) -> Cases:
     """Spectra of correlation matrices, with two eigenvalues near 1 and none on a boundary."""
     random, cases = np.random.default_rng(seed), {}
-    for share, large, small in [(0.9, 3, 12), (0.7, 4, 16), (0.1, 1, 4)]:
+    for case, large, small in [
+        ("a share of 0.9", 3, 12),
+        ("another share", 4, 16),
+        ("a small share", 1, 4),
+    ]:
         low = random.uniform(0.25, 0.55, small)
         high = 1 + (small - low.sum()) * random.dirichlet(np.full(large, 9))
         values = np.sort([*high, 1.04, 0.96, *low])[::-1].copy()
-        cases[f"{len(values)} eigenvalues and a share of {share}"] = (values, share)
+        just_missed = values[:7].sum() / len(values) + 0.002
+        cases[case] = (values, {3: 0.9, 4: float(just_missed), 1: 0.1}[large])
     return cases
 
 
@@ -384,9 +407,10 @@ def _along_the_axes(result: object, X: Array, W: Array) -> None:
     found, deviations = nonzero(numbers(result)), _centred(X).data
     if found.shape == (len(X), W.shape[1]):
         raise SCORES_ONLY()
-    found = _centred(shaped(found, X.shape)).data
     kept, scaled = ((W @ np.linalg.lstsq(W, table.T)[0]).T for table in (deviations, Given(X).data))
-    if not close(found, kept):
+    if close(shaped(found, X.shape), kept + X.mean(axis=0)):
+        return
+    if not close(found := _centred(found).data, kept):
         slips = {
             NOTHING_LOST: [deviations],
             RESIDUAL: [deviations - kept, kept - deviations],
@@ -402,8 +426,9 @@ along_the_axes = tried_on(_with_axes)(_along_the_axes)
 def about_the_mean(result: object, X: Array, W: Array) -> None:
     """It also has the table's mean."""
     _along_the_axes(result, X, W)
-    mean, size = numbers(result).mean(axis=0), np.abs(X).max()
-    if not close(mean, X.mean(axis=0), size):
+    found, size = numbers(result), np.abs(X).max()
+    mean = found.mean(axis=0)
+    if not close(found, found - mean + X.mean(axis=0)):
         raise MEAN_LOST() if close(mean, 0 * mean, size) else MEAN_MOVED()
 
 
@@ -429,6 +454,8 @@ def _with_an_outlier(seed: int) -> Cases:
         spectrum = _centred(X).spectrum
         X[i] += 9 * np.sqrt(spectrum.values[0]) * spectrum.vectors[:, :3].sum(axis=1)
         cases[case] = (X, i)
+    X = _first_column_apart(fresh_tables(4, seed)["tall"])
+    cases["a table with no outlier"] = (np.vstack([X, X.mean(axis=0) + X.std(axis=0)]), len(X))
     return cases
 
 
@@ -436,7 +463,9 @@ def _read_axis(result: object, X: Array, i: int) -> float:
     """The length of `result`, if it lies along PC1 of the other rows."""
     found, rows = nonzero(numbers(result, (X.shape[1],)))[:, None], np.arange(len(X))
     length, others = float(np.linalg.norm(found)), X[rows != i]
-    if eigenpairs.are_axes(found / length, _centred(others).spectrum):
+    if eigenpairs.are_axes(found, right := _centred(others).spectrum):
+        return 1
+    if eigenpairs.are_axes(found / length, right):
         return length
     zeroed = np.where(rows[:, None] == i, 0, X)
     slips = {
@@ -448,7 +477,7 @@ def _read_axis(result: object, X: Array, i: int) -> float:
     for kind, givens in slips.items():
         if any(eigenpairs.are_axes(found / length, given.spectrum) for given in givens):
             raise kind()
-    raise eigenpairs.wrong_axes(found / length, [_centred(others).spectrum], _centred(others))
+    raise eigenpairs.wrong_axes(found / length, [right], _centred(others))
 
 
 @tried_on(_with_an_outlier)
@@ -477,8 +506,8 @@ OBTUSE = diagnosis(
 PAST_ONE = diagnosis(
     "cosine-past-one",
     "An angle that fails on round-off",
-    "Your function fails for an axis and itself. Round-off has pushed the cosine just past 1, "
-    "where no angle has it.",
+    "Your function fails for an axis and itself, or its negative. Round-off has pushed the "
+    "cosine just past 1 or −1, where no angle has it.",
 )
 WRONG_ANGLE = diagnosis(
     "wrong-angle",
@@ -534,9 +563,10 @@ def same_axis(function: object, seed: int = 0) -> None:
     )
     u = next(unlucky)
     try:
-        _read_angle(call(function, u, u.copy(), may_change=True), u, u)
+        same, _ = (numbers(call(function, u, v, may_change=True)) for v in (u.copy(), -u))
     except Mistake as mistake:
         raise PAST_ONE() if mistake.code in (RAISES.code, NOT_FINITE.code) else mistake from None
+    _read_angle(same, u, u)
 
 
 # 7. loadings_of(X, scores)
@@ -722,7 +752,7 @@ WRONG_NEW_SCORES = diagnosis(
 def _splits(seed: int) -> Cases:
     tall, long = fresh_tables(6, seed)["tall"], fresh_tables(9, seed)["tall"]
     return {
-        "a small table": (tall[:20], tall[20:], 2),
+        "a small table": (_first_column_apart(tall[:20]), tall[20:], 2),
         "fewer training rows than test rows": (long[:8], long[8:], 3),
     }
 
@@ -742,14 +772,15 @@ def _pipelines(
         for rows, leak in zip(sources, leaks, strict=True)
         for less in (0, 1)
     ]
+    units += [(1, preparing.NOT_SCALED), (train.var(axis=0), preparing.BY_VARIANCE)]
     for rows, fitting in zip(sources, [None, AXES_LEAK, AXES_LEAK], strict=True):
-        for unit, scaling in [*units, (1, preparing.NOT_SCALED)]:
+        for unit, scaling in units:
             spectra = [Given(rows).spectrum, _centred(rows / unit).spectrum]
             for spectrum, (origin, centring) in product(spectra, origins):
                 yield (test - origin) / unit @ spectrum.vectors[:, :k], fitting, centring or scaling
 
 
-def _read_new_scores(result: object, train: Array, test: Array, k: int) -> list[Diagnosis | None]:
+def _read_new_scores(result: object, train: Array, test: Array, k: int) -> list[Mistake | None]:
     """The slips in fitting and in preparing. An answer that has neither form is raised."""
     found = nonzero(numbers(result, (None, None)))
     if len(found) in (len(train), len(train) + len(test)):
@@ -759,25 +790,27 @@ def _read_new_scores(result: object, train: Array, test: Array, k: int) -> list[
     found = shaped(found, (len(test), k))
     for scores, *slips in _pipelines(train, test, k):
         if close_up_to_sign(found, scores):
-            return slips
-    every = next(_pipelines(train, test, train.shape[1]))[0]
-    smallest = every[:, -k:]
-    slipped = {
-        projecting.WHITENED: [every[:, :k]],
-        eigenpairs.SMALLEST: [smallest, smallest[:, ::-1]],
-    }
-    raise slip(found, slipped, WRONG_NEW_SCORES, parallel)
+            return [kind() if kind else None for kind in slips]
+    given = Given(train)
+    Z = (test - np.average(train, axis=0)) / np.sqrt(np.var(train, axis=0))
+    W = np.linalg.lstsq(Z, found)[0]
+    if not close(found, Z @ W):
+        raise WRONG_NEW_SCORES()
+    if np.count_nonzero(W.round(6)) == k:
+        return [projecting.FEATURES(), None]
+    mistake = eigenpairs.wrong_axes(W, [given.spectrum], given)
+    return [projecting.WHITENED() if mistake.code == eigenpairs.NOT_UNIT.code else mistake, None]
 
 
 @tried_on(_splits)
 def training_axes(result: object, train: Array, test: Array, k: int) -> None:
     """The axes are those of the training rows alone."""
-    if kind := _read_new_scores(result, train, test, k)[0]:
-        raise kind()
+    if mistake := _read_new_scores(result, train, test, k)[0]:
+        raise mistake
 
 
 @tried_on(_splits, may_change=False)
 def training_scaling(result: object, train: Array, test: Array, k: int) -> None:
     """So are the mean and the spread."""
-    if kind := _read_new_scores(result, train, test, k)[1]:
-        raise kind()
+    if mistake := _read_new_scores(result, train, test, k)[1]:
+        raise mistake

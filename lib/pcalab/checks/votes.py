@@ -4,12 +4,13 @@ They make up small chambers of their own, so marks do not depend on the votes th
 """
 
 import sys
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from pcalab.checks import eigenpairs, preparing, projecting
-from pcalab.checks.functions import K_FIXED, TIES, call, fresh_tables
+from pcalab.checks.functions import K_FIXED, TIES, call
 from pcalab.checks.given import Given
 from pcalab.checks.marks import Diagnosis, Mistake, diagnosis
 from pcalab.checks.pictures import Picture, picture
@@ -109,6 +110,9 @@ TAKES_A_SIDE = diagnosis(
 
 def _codes(result: object, votes: pd.DataFrame) -> dict[str, Array]:
     """What each word of the record became: NaN, where that is not a number."""
+    if isinstance(result, pd.DataFrame) and set(result.index) == set(votes.index):
+        result = result.loc[votes.index]  # stacking and unstacking sorts the labels
+        result = result[votes.columns] if set(result) == set(votes) else result
     try:
         cells = np.array(result, dtype=object)
         codes = np.array([np.nan if isinstance(c, str) or pd.isna(c) else c for c in cells.flat])
@@ -205,11 +209,6 @@ def _matrices(seed: int) -> Cases:
     return {case: (_composed(givens[case]), k) for case, k in zip(givens, (5, 3), strict=True)}
 
 
-def _tied_matrix(seed: int) -> Cases:
-    tied = Given(fresh_tables(6)["tied"]).data.round(12)
-    return {"tied eigenvalues": (tied.T @ tied * (1 + seed % 7), 2 + seed % 3)}
-
-
 def _read_eigenpairs(result: object, S: Array, k: int) -> tuple[object, object, Given]:
     values, vectors = pair(result, "`values, vectors`", (k,), (len(S), k))
     sizes, directions = np.linalg.eigh(S)
@@ -241,7 +240,9 @@ leading_vectors = tried_on(_matrices)(_leading_vectors)
 
 def survives_ties(function: object, seed: int = 0) -> None:
     """Its eigenvectors are still right, and its argument unchanged, when eigenvalues are equal."""
-    ((S, k),) = _tied_matrix(seed).values()
+    # eigsh starts at random, so only among many equal eigenvalues are two sure to tie exactly.
+    # Up to 20 columns, it searches the whole space and misses none of them.
+    S, k = np.kron(np.eye(10), [[5.0, 3.0], [3.0, 5.0]]) * 2 ** (seed % 5), 18 - seed % 3
     leading_vectors(function, seed)
     try:
         _leading_vectors(call(function, S, k, may_change=True), S, k)
@@ -333,29 +334,26 @@ def three_scores(result: object, Xc: Array, vectors: Array) -> None:
 # 6. draw_map(scores, groups)
 
 
-def drawing(function: object, seed: int = 0) -> Scatter:
-    """What `function` draws for a made-up chamber, ready to be asked for its parts."""
-    given = Given(_tables(seed)["a chamber with few divisions"][0], prepare="centre")
+def drawing(function: Callable[[], object], seed: int = 0) -> Scatter:
+    """What a function, given as `lambda: draw_map`, draws for a made-up chamber."""
+    _, given = _givens(seed).values()
     scores = given.data @ _flipped(given.spectrum.vectors[:, :3], seed)
-    names = ["front bench", "gallery", "cross bench"] if seed % 2 == 0 else ["north", "south"]
+    names = ["north", "south"] if seed % 2 else ["front bench", "gallery", "cross bench"]
     groups = np.random.default_rng(seed).permutation(np.resize(names, given.n))
+    return Scatter(lambda: _drawn(function(), scores, groups), 3, given, groups, [scores])
+
+
+def _drawn(function: object, scores: Array, groups: Array) -> Picture:
+    """Read the function's figure, and close it so that the notebook does not show it."""
     pyplot = sys.modules.get("matplotlib.pyplot")
     before = pyplot.get_fignums() if pyplot else []
-    drawn: Picture | Mistake
     try:
-        drawn = picture(call(function, scores, groups, may_change=True))
-    except Mistake as mistake:
-        drawn = mistake
-    if pyplot:
-        for number in set(pyplot.get_fignums()).difference(before):
-            pyplot.close(number)  # or the notebook would show it
-
-    def figure() -> Picture:
-        if isinstance(drawn, Mistake):
-            raise drawn
-        return drawn
-
-    return Scatter(figure, 3, given, groups, [scores])
+        result = call(function, scores, groups, may_change=True)
+        return picture(result[0] if type(result) is tuple and result else result)  # fig, ax
+    finally:
+        if pyplot:
+            for number in set(pyplot.get_fignums()).difference(before):
+                pyplot.close(number)
 
 
 # 7. division_map(Xc, W)
@@ -452,8 +450,9 @@ def _with_a_score(seed: int) -> Cases:
     cases: Cases = {}
     for case, shape in [("a small chamber", (12, 40)), ("a larger chamber", (30, 30))]:
         votes = _record(seed, *shape)
-        noise = np.random.default_rng(seed).normal(3, 1.5, len(votes))
-        cases[case] = (votes, np.isin(votes, WORDS[1]).sum(axis=1) * 1.7 + 2 * noise)
+        noise = np.random.default_rng(seed).normal(0, 3, len(votes))
+        missed = np.isin(votes, WORDS[1]).sum(axis=1)
+        cases[case] = (votes, 1.7 * (missed - np.median(missed)) + noise)
     return cases
 
 
