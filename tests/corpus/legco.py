@@ -85,7 +85,7 @@ SCATTER = bodies(
         "standardised": ("unasked-scaling", 1, "Z = (X - X.mean(0)) / X.std(0)\nreturn Z.T @ Z"),
         "correlations": ("unasked-scaling", 2, "return np.corrcoef(X.T)"),
         "over members": ("over-samples", 2, "C = X - X.mean(0)\nreturn C @ C.T"),
-        "the lab's N": ("wrong-divisor", 1, "return np.cov(X.T, bias=True) * N"),
+        "the lab's N": ("wrong-divisor", 1, "return np.cov(X.T, bias=True) * 70"),
         "in place": ("changes-input", 1, "X -= X.mean(0)\nreturn X.T @ X"),
         "identity": ("wrong-matrix", 2, "return np.eye(X.shape[1])"),
     },
