@@ -75,8 +75,8 @@ def _pages(
     lab: Lab, found: list[Standing], origins: dict[str, Origin]
 ) -> Iterator[tuple[str, bytes]]:
     for each in found:
-        path = lab.folder("feedback", each.student) / f"{lab.notebook}.html"
-        if each.status is not Status.UNGRADED and path.exists():  # else it is of earlier work
+        path = feedback.page(lab, each.student)
+        if path.exists():
             yield upload.packed(lab, origins[each.student], path.read_bytes())
 
 
@@ -96,12 +96,11 @@ def _fill(target: Upload, found: list[Standing], folder: Path) -> None:
     path = folder / f"{source.stem}-filled{source.suffix}"
     write_atomically(path, bytes(target.sheet))
     print(f"Wrote {path}")
-    scaled = target.out_of not in (None, found[0].points)
-    print(
-        f"{len(totals.keys() & target.rows.keys() - set(target.excused)):>6} marks under "
-        f"{target.sheet.header[target.column]!r}"
-        + (f", scaled from {found[0].points:g} to {target.out_of:g}" if scaled else "")
-    )
+    points, filled = found[0].points, totals.keys() & target.rows.keys() - set(target.excused)
+    scale = f"out of {points:g}" + ("" if target.out_of else " (the file states no full mark)")
+    if target.out_of not in (None, points):
+        scale = f"scaled from {points:g} to {target.out_of:g}"
+    print(f"{len(filled):>6} marks under {target.sheet.header[target.column]!r}, {scale}")
     _list("of them replace another mark", changed)
     _list("excused, and left so", target.excused)
     _list("unmatched, to enter by hand", [" ".join(pair) for pair in target.unmatched.items()])

@@ -9,16 +9,17 @@ from string import Template
 
 import pcalab
 from pcalab import legco
-from pcalab_instructor.course import Course, CourseError, write_atomically
+from pcalab_instructor import build, notebooks
+from pcalab_instructor.course import Course, CourseError, Lab, write_atomically
 from pcalab_instructor.lms.files import zipped
+from pcalab_instructor.rubric import Rubric
 
 TEMPLATES = Path(__file__).parent / "templates" / "handout"
 # Of this distribution's requirements, those that the `pcalab` package itself needs.
 FOR_STUDENTS = re.compile(
-    r"(anywidget|ipywidgets|matplotlib|networkx|numpy|pandas|plotly|pooch|scikit-learn|scipy"
-    r"|seaborn)(?![-\w])"
+    r"(anywidget|ipywidgets|matplotlib|networkx|numpy|pandas|platformdirs|plotly|pooch"
+    r"|scikit-learn|scipy|seaborn)(?![-\w])"
 )
-SECRET = re.compile(rb"### (BEGIN|END) (SOLUTION|HIDDEN TESTS)")
 CREDIT = f"""\
 `data/{legco.VOTES}` was compiled by Pili Hu from the open voting records of Hong Kong's
 Legislative Council, and is used under CC BY 4.0 (GitHub: hupili/engg4030).
@@ -54,18 +55,28 @@ def run(course: Course) -> int:
 
 
 def _labs(course: Course) -> dict[str, bytes]:
-    """The released files that have a source: not what was left behind by running a release."""
-    contents = {}
-    for lab in course.labs:
-        release, source = lab.folder("release"), lab.folder("source")
-        for name, data in _tree(release).items():
-            if SECRET.search(data):
-                raise CourseError(f"{release / name} holds a solution or a hidden test.")
-            if (source / name).is_file() and not name.startswith("output/"):
-                contents[f"{lab.name}/{name}"] = data
-    if not contents:
+    released = [lab for lab in course.labs if (lab.folder("release") / lab.source.name).exists()]
+    if not released:
         raise CourseError("No lab has been released. Run `pcalab build` first.")
-    return contents
+    return {f"{lab.name}/{name}": data for lab in released for name, data in _release(lab).items()}
+
+
+def _release(lab: Lab) -> dict[str, bytes]:
+    """Made afresh, and so free of whatever running the released notebook has left behind."""
+    rubric = Rubric.of(lab)
+    texts = [cell.text for cell in rubric.released]
+    try:
+        on_disk = notebooks.read((lab.folder("release") / lab.source.name).read_bytes())
+    except notebooks.Unreadable:
+        on_disk = []
+    texts_on_disk = [cell.text for cell in on_disk]
+    supporting = [data.decode(errors="replace") for data in rubric.files.values()]
+    if texts != texts_on_disk or any(map(build.MARKER.search, [*texts, *supporting])):
+        raise CourseError(
+            f"The release of {lab.name} is not one that `pcalab build` has checked for solutions, "
+            f"or it or its source has changed since. Run `pcalab build {lab.name}`."
+        )
+    return build.release(lab, rubric)
 
 
 def _data() -> dict[str, bytes]:

@@ -1,13 +1,15 @@
 """`pcalab report`: one page about how the class did."""
 
 import os
+import pkgutil
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import quote
 
-from pcalab.checks import DIAGNOSES
+from pcalab import checks
 from pcalab_instructor import feedback, pages
 from pcalab_instructor.course import CourseError, Lab, write_atomically
 from pcalab_instructor.lms import contact_sheet, records
@@ -101,6 +103,8 @@ def successes(marked: list[Standing]) -> list[Success]:
 
 def mistakes(marked: list[Standing]) -> list[Mistake]:
     """The diagnosed mistakes, commonest first. A student counts once for each."""
+    for module in pkgutil.iter_modules(checks.__path__, "pcalab.checks."):
+        import_module(module.name)  # each declares its diagnoses
     cases = defaultdict(list)
     for each in marked:
         for question in each.questions:
@@ -111,7 +115,7 @@ def mistakes(marked: list[Standing]) -> list[Mistake]:
         titles, students, hints = (
             list(dict.fromkeys(column)) for column in zip(*seen, strict=True)
         )
-        known = DIAGNOSES.get(code)  # an instructor's notebook may declare its own
+        known = checks.DIAGNOSES.get(code)  # an instructor's notebook may declare its own
         summary, demo = (known.summary, known.demo) if known else (hints[0], None)
         found.append(Mistake(summary, demo, titles, students))
     return sorted(found, key=lambda mistake: -len(mistake.students))
@@ -121,16 +125,13 @@ def needing_a_look(found: list[Standing], spread: Spread) -> dict[str, list[str]
     """The reasons for each such student. Those who have no mark come first."""
     looks = {}
     for each in sorted(found, key=lambda each: (each.student in spread.marks, not each.notes)):
-        reasons = [*each.notes]
-        if each.status is Status.FAILED:
-            reasons.insert(0, f"Could not grade: {each.cause}.")
-        elif each.status is Status.UNGRADED:
+        reasons = each.reasons
+        if each.penalty:
+            reasons.append(f"Late penalty: {each.penalty:g}.")
+        if each.status is Status.UNGRADED:
             reasons.append("Not graded, or changed since. Run pcalab grade.")
         elif (mark := spread.marks.get(each.student, spread.points)) < LOW * spread.points:
             reasons.append(f"Low mark: {round(mark, 2):g} of {spread.points:g}.")
-        if each.late:
-            cost = f", which costs {each.penalty:g}" if each.penalty else ""
-            reasons.append(f"{each.late[0].upper()}{each.late[1:]}{cost}.")
         if reasons:
             looks[each.student] = reasons
     return looks
@@ -143,7 +144,7 @@ def _outcome(answer: Question) -> str:
 
 
 def _links(lab: Lab, found: list[Standing], start: Path) -> dict[str, str]:
-    paths = {e.student: lab.folder("feedback", e.student) / f"{lab.notebook}.html" for e in found}
+    paths = {e.student: feedback.page(lab, e.student) for e in found}
     return {
         student: quote(Path(os.path.relpath(path, start)).as_posix())
         for student, path in paths.items()

@@ -63,6 +63,18 @@ def test_marks_are_scaled_to_the_columns_full_mark(fill, system):
     assert [*csv.reader(io.StringIO(filled.decode()))][-1][5] == "6.67"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Student,ID,Lab 2 (1)\n,,Manual Posting\nMögliche\xa0Punkte,,21\nA,4101,",
+        "Student,ID,Lab 2 \uff081\uff09,Lab 2 Final Score\nPoints Possible,,2.1E+01\nA,4101.0,",
+        "Student,ID,Lab 2 Points Grade <Numeric Max Points: 21>\nA,4101,",
+    ],
+)
+def test_the_full_mark_is_found_however_the_file_was_saved(fill, text):
+    assert fill(text, {origin("Canvas", 1): 10.0})[0].decode() == text + "2"
+
+
 CELLS = st.lists(st.text('ab1 ,;"\n\té', max_size=5), min_size=3, max_size=3)
 
 
@@ -91,9 +103,7 @@ def test_a_worksheet_in_german(fill):
 
 
 def test_a_gradebook_that_resembles_a_worksheet(fill):
-    text = (
-        "Username,a,b,c,Quiz [Total Pts: 9] |1,Test [Total Pts: 9] |2,Lab 2 [Total Pts: 105] |3\n"
-    )
+    text = "Username,a,b,c,A [Total Pts: 9] |1,B [Total Pts: 9] |2,Lab 2 [Total Pts: 105] |3\n"
     text += "user1,,,,8.00,9.00,"
     assert fill(text, {Origin("Blackboard", "user1"): 5.0})[0].decode() == text + "5"
 
@@ -142,6 +152,8 @@ def test_the_column_is_found_by_name_or_by_being_the_only_empty_one(fill):
         ("Brightspace", b"First Name,Last Name,Lab 2\nStud\xe9nt,0001,", "UTF-8"),
         ("files", "id,Lab02\n1,", "leading zeros"),
         ("files", "id,partner,Lab02\n0000001,9,\n9,0000001,", "both 'id' and 'partner'"),
+        ("Canvas", "Student,ID,Lab 2 (1)\nPoints,,(read only)\nA,4101,", "not a number"),
+        ("files", "id,Lab02\n", "no students"),
         ("files", "", "no header"),
         ("files", b"PK\x03\x04", "workbook"),
     ],

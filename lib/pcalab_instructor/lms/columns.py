@@ -1,22 +1,24 @@
 """Which column of a gradebook export takes a lab's marks, and what they are out of there."""
 
 import re
+from itertools import takewhile
+from statistics import multimode
 
 from pcalab_instructor.course import CourseError, Lab
 from pcalab_instructor.lms.names import lab_pattern
-from pcalab_instructor.lms.sheet import Row, Sheet
+from pcalab_instructor.lms.sheet import Row, Sheet, plain_title
 
 NUMBER = r"\d+(?:[.,]\d+)?"
 # How Canvas, Moodle, Blackboard and Brightspace end the title of a column of marks.
 MARKS = re.compile(r" \((\d+|Real)\)$| \[.*\] ?\|\d+$| Points Grade\b.*", re.IGNORECASE)
-MAXIMUM = re.compile(rf"(?:MaxPoints:|\[[^]:]*: ?)({NUMBER})", re.IGNORECASE)
+MAXIMUM = re.compile(rf"(?:Max ?Points ?: ?|\[[^]:]*: ?)({NUMBER})", re.IGNORECASE)
 
 
 def for_marks(sheet: Sheet, lab: Lab, title: str | None) -> int:
     """The column named by `title`, or else the only one that can be meant for the lab."""
     marked = [index for index, each in enumerate(sheet.header) if MARKS.search(each)]
     if title:
-        wanted = " ".join(title.split()).casefold()
+        wanted = plain_title(title).casefold()
         spellings = enumerate((each, MARKS.sub("", each)) for each in sheet.header)
         found = [index for index, pair in spellings if wanted in map(str.casefold, pair)]
     elif found := _naming(sheet, lab):
@@ -25,8 +27,8 @@ def for_marks(sheet: Sheet, lab: Lab, title: str | None) -> int:
         maximum = _worksheet_maximum(sheet)
         found = [sheet.column("Grade") or maximum - 1] if maximum else []
     elif len(marked) == 1 and not any(_naming(sheet, other) for other in lab.course.labs):
-        filled = (row for row in sheet.rows if re.fullmatch(NUMBER, row[marked[0]]))
-        found = marked if all(map(is_note, filled)) else []
+        students = sheet.rows[len(notes(sheet)) :]
+        found = [] if any(re.fullmatch(NUMBER, row[marked[0]]) for row in students) else marked
     if len(found) != 1:
         choices = [sheet.header[index] for index in found or marked] or sheet.header
         raise CourseError(
@@ -38,19 +40,24 @@ def for_marks(sheet: Sheet, lab: Lab, title: str | None) -> int:
 
 def out_of(sheet: Sheet, column: int) -> float | None:
     """The column's full mark, where the sheet states one."""
-    stated = [row[column] for row in sheet.rows if is_note(row)]
+    stated = [row[column] for row in notes(sheet)[-1:]] + MAXIMUM.findall(sheet.header[column])
     if is_worksheet(sheet) and (maximum := _worksheet_maximum(sheet)):
-        stated += [row[maximum] for row in sheet.rows]
-    stated += MAXIMUM.findall(sheet.header[column])
-    numbers = (float(text.replace(",", ".")) for text in stated if re.fullmatch(NUMBER, text))
-    return next(numbers, 0) or None
+        stated = multimode(row[maximum] for row in sheet.rows if row[maximum])
+    try:
+        return next((float(text.replace(",", ".")) for text in stated if text), 0) or None
+    except ValueError as error:
+        raise CourseError(
+            f"{sheet.header[column]!r} in {sheet.path} is out of {stated[0]!r}, which is not a "
+            "number. Choose a column that takes points, with --column."
+        ) from error
 
 
-def is_note(row: Row) -> bool:
-    """Canvas's "Points Possible" row. In any language it is indented and has no id."""
-    if any(cell.strip().casefold() == "points possible" for cell in row.cells):
-        return True
-    return not row[1] and row.text.lstrip('"').startswith("  ")
+def notes(sheet: Sheet) -> list[Row]:
+    """Canvas's rows above the students. In any language they have no id, and end on the points."""
+    column = sheet.column("ID")
+    if column is None or not any(map(MARKS.search, sheet.header)):
+        return []
+    return list(takewhile(lambda row: not row[column], sheet.rows))
 
 
 def is_worksheet(sheet: Sheet) -> bool:

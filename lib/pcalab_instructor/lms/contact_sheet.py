@@ -70,7 +70,7 @@ def thumbnail(png: str) -> str:
 
 def _pngs(lab: Lab, student: str) -> dict[str, str]:
     """The last picture before each graded cell, by the name of that cell."""
-    path = lab.folder("autograded", student) / f"{lab.notebook}.ipynb"
+    path = lab.folder("autograded", student) / lab.source.name
     document = json.loads(path.read_bytes()) if path.exists() else {"cells": []}
     return dict(_pictures(document["cells"]))
 

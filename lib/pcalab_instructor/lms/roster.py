@@ -15,6 +15,8 @@ Finder = Callable[[Origin], list[Row]]
 
 def match(sheet: Sheet, origins: list[Origin]) -> tuple[dict[str, Row], dict[str, str]]:
     """Each student's row, and for those who have no certain row the reason."""
+    if not sheet.rows:
+        raise CourseError(f"{sheet.path} has a header but no students.")
     rows, unmatched = {}, {}
     for system in sorted({origin.system for origin in origins}):
         group = [origin for origin in origins if origin.system == system]
@@ -107,8 +109,9 @@ def _bears(row: Row, origin: Origin) -> bool:
 
 
 def _key(text: str) -> str:
-    """An id without Brightspace's "#", or the marks that keep it text in a spreadsheet."""
-    return unicodedata.normalize("NFC", text).lstrip("#'=").strip('"').casefold()
+    """An id without Brightspace's "#", or what a spreadsheet adds to text or to a number."""
+    text = unicodedata.normalize("NFKC", text).lstrip("#'=").strip('"').casefold()
+    return re.sub(r"^(\d+)\.0+$", r"\1", text)
 
 
 def _letters(name: str) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,7 +47,7 @@ class Sheet:
             line = len(read.splitlines()) + 1
             raise CourseError(f"{path} has a stray quote or a huge cell in the row at line {line}.")
         top = words.index(max(words))
-        self.header = [" ".join(cell.split()) for cell in self._rows[top].cells]
+        self.header = [plain_title(cell) for cell in self._rows[top].cells]
         self.rows = [row for row in self._rows[top + 1 :] if "".join(row.cells).strip()]
         for row in self.rows:
             if "".join(row.cells[len(self.header) :]).strip():
@@ -102,6 +103,11 @@ def _split(lines: list[str], delimiter: str) -> list[Row]:
             rows.append(Row(start + 1, cells, "".join(lines[start : reader.line_num])))
             start = reader.line_num
     return rows
+
+
+def plain_title(title: str) -> str:
+    """With ordinary spaces and brackets."""
+    return " ".join(unicodedata.normalize("NFKC", title).split())
 
 
 def _squashed(title: str) -> str:

@@ -38,8 +38,8 @@ class Upload:
     @property
     def unclaimed(self) -> list[Row]:
         """The rows of students from whom nothing was collected."""
-        lines = {row.line for row in self.rows.values()}
-        return [row for row in self.sheet.rows if not (row.line in lines or columns.is_note(row))]
+        lines = {row.line for row in [*self.rows.values(), *columns.notes(self.sheet)]}
+        return [row for row in self.sheet.rows if row.line not in lines]
 
     def record_times(self) -> None:
         """Moodle's zip does not say when work came in. Its worksheet does."""

@@ -1,0 +1,87 @@
+"""Each command of the week against grading, on Lab 2: python benchmarks/lms.py [--quick]
+
+The class is a Canvas download of the corpus's right and wrong answers, each notebook with a saved
+figure. Every command is timed once, as a new process, start-up included. Before `export` every
+written answer gets a mark, so its time includes writing every feedback page again.
+"""
+
+import argparse
+import base64
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+sys.path[0] = str(Path(__file__).parents[1] / "tests")  # for the corpus and the sample downloads
+os.environ["PCALAB_VOTES"] = "simulated"
+
+from nbgrader.api import Grade
+
+from corpus import cases
+from lms import samples
+from pcalab_instructor import demo, gradebook
+from pcalab_instructor.course import Course, Lab
+
+LAB = "02-projection"
+PCALAB = [sys.executable, "-c", "import sys, pcalab_instructor.cli as c; sys.exit(c.main())"]
+
+
+def seconds(folder: Path, *arguments: str) -> float:
+    start = time.perf_counter()
+    subprocess.run([*PCALAB, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def submissions(lab: Lab, size: int) -> dict[int, bytes]:
+    draw, work = random.Random(0), {}
+    for number, case in enumerate(draw.choices(cases(LAB), k=size), 1):
+        notebook = json.loads(demo.answered(lab, case.answers))
+        cell = next(cell for cell in notebook["cells"] if cell["id"] == "scatter")
+        cell["source"] += f"\n# submission {number}"
+        saved = {"image/png": base64.b64encode(draw.randbytes(80_000)).decode()}
+        cell["outputs"] = [{"output_type": "display_data", "metadata": {}, "data": saved}]
+        work[number] = json.dumps(notebook, indent=1).encode()
+    return work
+
+
+def mark_written_answers(lab: Lab) -> None:
+    with gradebook.opened(lab.course) as book:
+        waiting = book.db.query(Grade).filter_by(needs_manual_grade=True)
+        waiting.update({"manual_score": 2, "needs_manual_grade": False})
+        book.db.commit()
+
+
+def week(folder: Path, size: int) -> dict[str, float]:
+    seconds(folder, "init", ".")
+    seconds(folder, "build")
+    lab, numbers = Course.open(folder).lab(LAB), range(1, size + 1)
+    (folder / "download.zip").write_bytes(samples.download("Canvas", submissions(lab, size)))
+    (folder / "canvas.csv").write_bytes(
+        samples.as_csv(samples.gradebook("Canvas", numbers)).encode()
+    )
+    taken = {"handout": seconds(folder, "handout")}
+    taken["collect"] = seconds(folder, "collect", LAB, "download.zip")
+    taken["grade"] = seconds(folder, "grade", LAB)
+    mark_written_answers(lab)
+    taken["export --into"] = seconds(folder, "export", LAB, "--into", "canvas.csv")
+    taken["report"] = seconds(folder, "report", LAB)
+    return taken
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="ten students, to see that it runs")
+    print("| Students | Command | Seconds | Share of grading |\n|---:|---|---:|---:|")
+    for size in [10] if parser.parse_args().quick else [100, 1000]:
+        with TemporaryDirectory() as folder:
+            taken = week(Path(folder), size)
+        for command, spent in taken.items():
+            print(f"| {size:,} | `{command}` | {spent:.1f} | {spent / taken['grade']:.1%} |")
+
+
+if __name__ == "__main__":
+    main()
