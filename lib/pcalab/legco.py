@@ -100,7 +100,7 @@ def simulate_votes(seed: int = 0, members: int = 70, divisions: int = 1031) -> p
 
 
 def simulate_chamber(seed: int = 0, members: int = 70, divisions: int = 1031) -> Chamber:
-    """Two blocs, the smaller with a wing that files the budget amendments while its allies leave."""
+    """Two blocs. A wing of the smaller files the budget amendments, while its allies leave."""
     if members < 5 or divisions < 6:
         raise ValueError("A simulated chamber needs at least 5 members and 6 divisions.")
     random = np.random.default_rng(seed)

@@ -30,7 +30,7 @@ class Submission:
 
 
 def files_in(folder: Path) -> Files:
-    """The regular files under `folder`, notebooks first, up to the limits. Links are not followed."""
+    """The files under `folder`, notebooks first, up to the limits. Links are not followed."""
     found, room = {}, MAX_BYTES
     for path in sorted(_walk(folder), key=lambda path: not _is_notebook(path.name))[:MAX_FILES]:
         if path.lstat().st_size <= room:

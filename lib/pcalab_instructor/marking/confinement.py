@@ -99,7 +99,8 @@ class Confinement:
         read, self._limits = Access.READ_FILE | Access.EXECUTE, limits
         self._rules = [(str(path), read | Access.READ_DIR * path.is_dir()) for path in paths]
         # Importing lists the folders of sys.path. A copy of the course shows only its names.
-        self._rules += [(path, Access.READ_DIR) for path in sys.path if Path(path).is_dir()]
+        listed = {path.parent for path in paths} & {Path(path).resolve() for path in sys.path}
+        self._rules += [(str(path), Access.READ_DIR) for path in listed]
         self._rules.append((os.devnull, Access.READ_FILE | Access.WRITE_FILE | Access.TRUNCATE))
         devices = Access.MAKE_CHAR | Access.MAKE_BLOCK | Access.MAKE_SOCK | Access.MAKE_FIFO
         self._own = ~(devices | Access.EXECUTE)

@@ -5,7 +5,7 @@ Unlike a pickle, nothing decoded here can run code, or be equal to everything.
 
 import base64
 import numbers
-from collections.abc import Mapping, MappingView, Sequence, Set
+from collections.abc import Mapping, Sequence, Set, ValuesView
 from typing import Any
 
 import numpy as np
@@ -41,9 +41,9 @@ def encode(value: Any) -> Any:
         return int(value) if isinstance(value, numbers.Integral) else float(value)
     if isinstance(value, complex):
         return ["scalar", _array(np.asarray(value))]
-    if isinstance(value, Sequence | MappingView | Set):
-        tag = {tuple: "tuple", set: "set", frozenset: "set"}
-        return [next((tag[k] for k in tag if isinstance(value, k)), "list"), *map(encode, value)]
+    if isinstance(value, Sequence | ValuesView | Set):
+        tag = "set" if isinstance(value, set | frozenset) else "list"
+        return ["tuple" if isinstance(value, tuple) else tag, *map(encode, value)]
     if not isinstance(value, type) and hasattr(value, "toarray"):  # a sparse matrix
         return _array(np.asarray(value.toarray()))
     if not isinstance(value, type) and hasattr(value, "__array__"):

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -47,15 +46,14 @@ class Pool:
         self._limits = Limits.of(course)
         self._idle: dict[int, SimpleQueue[tuple[Fork, Connection]]] = {}
         self._control, requests = socket.socketpair(type=socket.SOCK_DGRAM)
-        ends, home = [self._control.fileno(), requests.fileno()], tempfile.mkdtemp(prefix="pcalab-")
+        ends = [self._control.fileno(), requests.fileno()]
         with requests:
             self._template = subprocess.Popen(
                 [sys.executable, "-P", "-m", f"{__package__}.template", *map(str, ends)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=ends,
-                cwd=home,
-                env=_environment(home),
+                env=_environment(),
                 start_new_session=True,  # to outlive a Ctrl-C for long enough to clean up
                 bufsize=0,
             )
@@ -119,21 +117,17 @@ def votes() -> list[Path]:
     return paths if all(path.is_file() for path in paths) and not simulated else []
 
 
-def _environment(home: str) -> dict[str, str]:
-    """Nothing of the instructor's own environment reaches a student's process."""
+def _environment() -> dict[str, str]:
+    """Of the instructor's environment, only what Python needs to start is passed on."""
     return {
+        **{name: os.environ[name] for name in {"PYTHONPATH", "LD_LIBRARY_PATH"} & set(os.environ)},
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath]),
-        "HOME": home,
+        "TMPDIR": tempfile.gettempdir(),
         "LANG": "C.UTF-8",
-        "MPLCONFIGDIR": str(_font_cache()),
+        "MPLCONFIGDIR": str(user_cache_path("pcalab") / "matplotlib"),  # for its list of fonts
         "NBGRADER_EXECUTION": "autograde",
         "PIP_NO_INDEX": "1",
         "PYTHONHASHSEED": "0",
         "PYTHONUSERBASE": site.getuserbase(),
         **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
     }
-
-
-def _font_cache() -> Path:
-    """A folder for matplotlib's list of fonts, apart from the instructor's own settings."""
-    return user_cache_path("pcalab", ensure_exists=True) / "matplotlib"

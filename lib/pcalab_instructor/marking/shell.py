@@ -63,6 +63,9 @@ class Publisher(DisplayPublisher):
 
 
 class Hook(DisplayHook):
+    def quiet(self) -> bool:
+        return bool(self.semicolon_at_end_of_expression(Shell.instance().source))
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -73,7 +76,7 @@ class Hook(DisplayHook):
 class Shell(InteractiveShell):
     """IPython as in a Jupyter kernel, with outputs of text and pictures only."""
 
-    outputs = Outputs(0)
+    outputs, source = Outputs(0), ""  # of the cell that is running
 
     def show(self, data: dict[str, Any]) -> None:
         if png := data.get("image/png"):
@@ -117,7 +120,6 @@ def warm_up() -> None:
     # A tight bounding box would draw each figure twice.
     config.InlineBackend.print_figure_kwargs = {"bbox_inches": None, "dpi": 80}
     shell = Shell.instance(config=config, displayhook_class=Hook, display_pub_class=Publisher)
-    shell.system = Shell.system.__get__(shell)  # IPython sets its own on the instance
     sys.stdout = Stream(shell, "stdout")
     shell.enable_matplotlib()
     shell.run_cell(WARM_UP).raise_error()
@@ -150,6 +152,7 @@ class Server:
             self._channel.sendall(json.dumps(reply).encode() + b"\n")
 
     def run(self, source: str) -> dict[str, Any]:
+        self._shell.source = source
         self._shell.run_cell(source)
         return {"outputs": self._shell.outputs.items}
 

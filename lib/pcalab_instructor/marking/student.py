@@ -39,13 +39,11 @@ class Process:
         deadline, inspection = now + seconds, now + TICK
         try:
             while not reply.endswith(b"\n"):
-                writing = [channel] if unsent else []
-                readable, writable, _ = select.select(
-                    [channel, *self._listeners], writing, [], TICK
-                )
+                reading, writing = [channel.fileno(), *self._listeners], [channel] * bool(unsent)
+                readable, writable, _ = select.select(reading, writing, [], TICK)
                 if writable:
                     unsent = unsent[channel.send(unsent) :]
-                if channel in readable:
+                if channel.fileno() in readable:
                     reply += channel.recv(MB) or _hung_up()
                 elif readable:
                     self._answer_the_kernel()

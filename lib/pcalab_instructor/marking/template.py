@@ -8,7 +8,6 @@ import gc
 import os
 import pickle
 import select
-import shutil
 import signal
 import socket
 import subprocess
@@ -36,10 +35,7 @@ class Template:
         if settings.confined:
             confinement.obstacle()  # imports the bindings
             paths = confinement.readable([*settings.secrets, Path.cwd()])
-            fonts = Path(os.environ["MPLCONFIGDIR"])
-            self._confinement = confinement.Confinement(
-                [*paths, *settings.votes, fonts], settings.limits
-            )
+            self._confinement = confinement.Confinement([*paths, *settings.votes], settings.limits)
 
     def serve(self) -> None:
         """Fork on request, until the grader's end of standard input closes."""
@@ -114,11 +110,16 @@ class Template:
             Path(folder).rmdir()
 
 
-if __name__ == "__main__":
-    try:
+def main() -> None:
+    control, requests = (socket.socket(fileno=int(descriptor)) for descriptor in sys.argv[1:])
+    with tempfile.TemporaryDirectory(prefix="pcalab-", ignore_cleanup_errors=True) as home:
+        os.chdir(home)
+        os.environ["HOME"] = home
         shell.warm_up()
-        ends = [socket.socket(fileno=int(descriptor)) for descriptor in sys.argv[1:]]
-        Template(ends[0], ends[1], pickle.load(sys.stdin.buffer)).serve()
-    finally:
-        shutil.rmtree(Path.cwd(), ignore_errors=True)
+        with suppress(EOFError):  # the grader gave up before it sent the settings
+            Template(control, requests, pickle.load(sys.stdin.buffer)).serve()
     os._exit(0)  # without waiting for the libraries to unload
+
+
+if __name__ == "__main__":
+    main()

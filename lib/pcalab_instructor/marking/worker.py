@@ -81,7 +81,8 @@ class Marker:
         self, student: Student, steps: list[Step]
     ) -> tuple[dict[Step, Outputs], dict[str, dict[str, Any]], list[str]]:
         """Each cell's outputs, the values that each test needs, and notes on cells that stopped."""
-        outputs, values, stops, size = {}, {}, [], 0
+        values: dict[str, dict[str, Any]] = {}
+        outputs, stops, size = {}, [], 0
         for step in steps:
             name, said = step.cell.grade_id, Outputs(self._limits.output_characters + 100)
             try:
@@ -115,8 +116,8 @@ def _receive(reply: dict[str, Any], said: Outputs) -> None:
 
 def _manual(step: Step, neighbours: list[Step]) -> Mark:
     """0 for an untouched answer. A person decides if it may have been written somewhere else."""
-    written = [s.cell.text for s in neighbours if s.own and s.cell.kind == step.cell.kind]
-    untouched = not written and not step.missing and step.cell.nbgrader.get("solution")
-    return Mark(
-        0.0 if untouched else None, answer=hashlib.sha256(ascii(written).encode()).hexdigest()
-    )
+    near = [s for s in neighbours if s.own and s.cell.text and s.cell.kind == step.cell.kind]
+    untouched = not (near or step.own or step.missing) and step.cell.nbgrader.get("solution")
+    written = [each.cell.text for each in near if each is step or each.place is None]
+    digest = hashlib.sha256(ascii(written).encode()).hexdigest()
+    return Mark(0.0 if untouched else None, answer=digest)

@@ -1,0 +1,112 @@
+"""Small courses and submissions for the tests of the instructor's commands."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from pcalab_instructor import gradebook, init
+from pcalab_instructor.course import Course, write_atomically
+from pcalab_instructor.demo import answered
+from pcalab_instructor.rubric import Rubric
+from pcalab_instructor.standings import standings
+
+BIN = Path(sys.executable).parent
+FULL = [3, 4, 4, 6, 5]  # Lab 2's tests
+
+
+def new_lab(folder, name="02-projection", settings="", others=()):
+    """A course of one released lab, and of `others` that are not. The gradebook is empty."""
+    init.copy(folder)
+    for source in (folder / "source").iterdir():
+        if source.name not in (name, *others):
+            shutil.rmtree(source)
+    with (folder / "nbgrader_config.py").open("a") as config:
+        config.write(f"\n{settings}\n")
+    lab = Course.open(folder).lab(name)
+    write_atomically(lab.folder("release") / lab.source.name, Rubric.of(lab).notebook)
+    return lab
+
+
+class Work:
+    """A student's notebook, right but for `answers`, to be damaged further."""
+
+    def __init__(self, lab, **answers):
+        self.lab = lab
+        named = {name.replace("_", "-"): code for name, code in answers.items()}
+        self.notebook = json.loads(answered(lab, named))
+        self.cells = self.notebook["cells"]
+
+    def __getitem__(self, name):
+        return next(cell for cell in self.cells if cell.get("id") == name)
+
+    def add(self, source, after="setup", kind="code"):
+        cell = {"cell_type": kind, "source": source, "metadata": {}, "id": f"x{len(self.cells)}"}
+        cell |= {"outputs": [], "execution_count": None} if kind == "code" else {}
+        self.cells.insert(self.cells.index(self[after]) + 1, cell)
+        return self
+
+    def __bytes__(self):
+        return json.dumps(self.notebook).encode()
+
+    def submit(self, student, name=None):
+        return submit(self.lab, student, bytes(self), name)
+
+
+def submit(lab, student, data, name=None):
+    path = lab.folder("submitted", student) / (name or lab.source.name)
+    write_atomically(path, data)
+    return path
+
+
+def by_student(lab):
+    return {standing.student: standing for standing in standings(lab)}
+
+
+def scores(standing):
+    """The marks of the tests, without the written answer's."""
+    return [each.score for each in standing.questions if each.name.startswith("test-")]
+
+
+def autograded(lab, student):
+    return (lab.folder("autograded", student) / lab.source.name).read_text(encoding="utf-8")
+
+
+def said(lab, student):
+    """All that the student's cells printed or raised."""
+    cells = json.loads(autograded(lab, student))["cells"]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    return "".join("".join(each.get("text") or each.get("traceback", "")) for each in outputs)
+
+
+def mark_by_hand(lab, student, score, comment=None, cell="interpret"):
+    """What the formgrader does."""
+    with gradebook.opened(lab.course) as book:
+        grade = book.find_grade(cell, lab.notebook, lab.name, student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        book.find_comment(cell, lab.notebook, lab.name, student).manual_comment = comment
+        book.db.commit()
+
+
+def edit_source(lab, name, change):
+    """Replace a cell of the source notebook by what `change` makes of its text."""
+    notebook = json.loads(lab.source.read_bytes())
+    cell = next(cell for cell in notebook["cells"] if cell["id"] == name)
+    cell["source"] = change("".join(cell["source"]))
+    lab.source.write_text(json.dumps(notebook))
+
+
+def command(line, cwd, **options):
+    """Run an installed command, which must succeed, and return all that it printed."""
+    program, *arguments = line.split()
+    done = subprocess.run(
+        [BIN / program, *arguments],
+        cwd=cwd,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        **options,
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
