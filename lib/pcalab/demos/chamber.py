@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.ticker import PercentFormatter
+from numpy.typing import NDArray
 
 from pcalab.decomposition import PCA, pca
 from pcalab.demos import parts
@@ -27,14 +28,14 @@ def usual_chamber() -> Chamber:
         return chamber._replace(description=f"{chamber.description} (the real ones were not found)")
 
 
-def encode(votes: pd.DataFrame) -> tuple[Array, Array]:
-    """Yes as 1, No as −1 and the rest as 0; and 1 for each absence."""
+def encode(votes: pd.DataFrame) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
+    """Yes as 1, No as −1 and the rest as 0; and where members were absent."""
     codes, found = pd.factorize(votes.to_numpy().ravel(), use_na_sentinel=False)
     words = _WORDS.get_indexer(pd.Index(found).astype(str).str.strip().str.capitalize())
     if (words < 0).any():
         raise ValueError(f"{found[words < 0][0]!r} is not a vote: expected {', '.join(_WORDS)}.")
     words = words[codes].reshape(votes.shape)
-    return np.array([1.0, -1, 0, 0, 0])[words], (words == 4).astype(float)
+    return np.array([1, -1, 0, 0, 0], np.int8)[words], words == 4
 
 
 def the_chamber(votes: Any = None, *, hue: Any = None) -> Demo:
@@ -50,7 +51,7 @@ def the_chamber(votes: Any = None, *, hue: Any = None) -> Demo:
     def update(absence: float, dates: tuple[int, int], budget: bool, blocs: bool) -> Reading:
         chosen = (dates[0] <= days) & (days <= dates[1]) & (budget | ~on_budget)
         away = absent[:, chosen]
-        X = cast[:, chosen] + absence * away
+        X = np.where(away, float(absence), cast[:, chosen])
         if X.shape[1] < 2 or constant_columns(X).all():
             view.clear()
             note = "A map needs two divisions and some disagreement. Widen the dates."

@@ -21,7 +21,7 @@ from pcalab.plots.components import share_labels
 from pcalab.plots.style import BLUE, GREY, RED, TEXT, Cloud, dress, join, plain
 from pcalab.tables import Array, Table, as_table
 
-MAX_FEATURES, MAX_POINTS = 1000, 100_000
+MAX_FEATURES, MAX_POINTS = 1000, 200_000
 SIZE = (10, 4.3)
 _HEIGHT = 0.75  # of a ScoreMap, against its width
 WIDE = {"width": "470px"}

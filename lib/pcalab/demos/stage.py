@@ -23,7 +23,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
-from traitlets import Unicode
+from traitlets import List, Unicode
 
 from pcalab.demos.overlay import data_url, svg
 
@@ -59,6 +59,7 @@ class Screen(AnyWidget):
     """A figure's still part, its moving part laid over that, and a reading below."""
 
     _esm = (_HERE / "screen.js").read_text(encoding="utf-8")
+    controls = List(Unicode()).tag(sync=True)  # the ids of the widgets that move it
     backdrop = Unicode().tag(sync=True)
     frame = Unicode().tag(sync=True)
 
@@ -119,7 +120,8 @@ class Demo(Stage):
     """A figure that follows its controls, whose values `update` takes by name."""
 
     def __init__(self, figure: Figure, update: Callable[..., Reading], **controls: Any) -> None:
-        self.figure, self.update, self.controls, self.screen = figure, update, controls, Screen()
+        self.figure, self.update, self.controls = figure, update, controls
+        self.screen = Screen(controls=[control.model_id for control in controls.values()])
         super().__init__(controls.values(), self.screen)
         self._frame()
         for control in controls.values():
