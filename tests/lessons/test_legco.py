@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import pcalab
 from corpus import blank, legco, run
 from lessons.reader import demos_after_a_prediction, earns_all, figures, prose, read
-from pcalab.checks import Mistake
+from pcalab.checks import Mistake, close_up_to_sign
 from pcalab.checks import votes as vote_checks
 
 LAB = "03-legco"
@@ -59,6 +59,7 @@ def test_the_story_holds_in_both_chambers(simulated, request):
     assert not any("stopped at" in text or "✗" in text for text in printed.values())
     assert np.array_equal(X, names["encode"](names["votes"]))
     assert names["budget"].mean() == pytest.approx(2 / 3, abs=0.01)
+    assert X[:, names["budget"]].var(axis=0).sum() > X.var(axis=0).sum() / 2
     assert (X == -1).sum() > 2 * (X == 1).sum()
 
     own = blocs == blocs[silent].item()
@@ -73,6 +74,8 @@ def test_the_story_holds_in_both_chambers(simulated, request):
     at_budget, otherwise = names["absences"].groupby(blocs).mean().to_numpy().T
     assert at_budget.min() < 0.3 and at_budget.max() > 0.7
     assert np.ptp(otherwise) < 0.02
+    stretched = names["fit"].axes * np.sqrt(len(X) * names["fit"].eigenvalues)
+    assert close_up_to_sign(names["reused"], stretched.to_numpy()[:, :3])
     knot = names["from_scratch"][names["budget"], 0]
     assert abs(np.median(knot)) > 10 * np.median(np.abs(knot - np.median(knot)))
 

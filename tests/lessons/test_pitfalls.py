@@ -93,7 +93,17 @@ def test_the_claims_about_wine(names):
     ash, alcalinity = loadings.loc[["Ash", "Alcalinity of ash"], ["PC1", "PC2"]].to_numpy()
     assert abs(ash @ alcalinity) < 0.05 * np.linalg.norm(ash) * np.linalg.norm(alcalinity)
     assert (loadings.loc["Ash", ["PC2", "PC3"]] ** 2).sum() > 0.8
-    assert np.linalg.norm(names["places"][len(names["known"]) :].mean(axis=0)) > 2
+
+
+def test_the_new_cultivar_hides_in_the_plane_but_not_in_its_error(names):
+    old, new, units = names["old"], names["new"], names["units"]
+    assert np.linalg.norm(new.mean(axis=0)) > 2
+    assert np.linalg.norm(new[:, None] - old, axis=2).min(axis=1).max() < 1.5
+    known, unseen = (
+        names["mean_error"](rows / units, names["trained"].reconstruct(rows) / units)
+        for rows in (names["known"], names["unseen"])
+    )
+    assert unseen > 3 * known
 
 
 def test_only_the_mistyped_wine_turns_the_axis(names):
