@@ -14,7 +14,7 @@ from pcalab_instructor.submissions import Files, Submission
 
 SECRET = r"[ _-]*(?:SOLUTION|HIDDEN[ _-]*TEST|MARK[ _-]*SCHEME)"
 REGION = re.compile(rf"BEGIN{SECRET}[^\n]*\n(.*?)[^\n]*END{SECRET}", re.DOTALL)
-MARKER = re.compile(rf"(?im)^\W*(?:BEGIN|END){SECRET}")
+MARKER = re.compile(rf"(?im)^[^\w\n]*(?:BEGIN|END){SECRET}")
 SHORTEST_LEAK = 60  # characters: a shorter solution can be in a lesson by chance
 
 

@@ -45,7 +45,7 @@ def run(lab: Lab, *, only: str = "*", force: bool = False, trust: bool = False) 
 def _grade(lab: Lab, students: list[str], pool: Pool, force: bool) -> int:
     from pcalab_instructor import gradebook
 
-    rubric, fingerprints = Rubric.of(lab), Fingerprints(lab)
+    rubric, fingerprints, marker = Rubric.of(lab), Fingerprints(lab), submissions.marker(lab)
     with gradebook.opened(lab.course) as book:
         gradebook.register(book, lab, rubric)
         recorded, writer = gradebook.auto_scores(book, lab), gradebook.Writer(book, lab)
@@ -55,6 +55,7 @@ def _grade(lab: Lab, students: list[str], pool: Pool, force: bool) -> int:
             for student, result in before.items()
             if force
             or not result
+            or result.marker != marker
             or not result.stands(fingerprints.current(student), recorded.get(student, {}))
         ]
 
@@ -65,7 +66,8 @@ def _grade(lab: Lab, students: list[str], pool: Pool, force: bool) -> int:
         for student, result, notebook in tqdm(outcomes, lab.name, len(pending), disable=None):
             _write_notebook(lab, student, notebook)
             recheck = writer.record(student, result, before[student])
-            results.save(lab, student, replace(result, recheck=recheck))  # last: it means "done"
+            # Written last, since it says that this student is done.
+            results.save(lab, student, replace(result, marker=marker, recheck=recheck))
     return len(pending)
 
 

@@ -37,7 +37,8 @@ class Result:
     notes: list[str] = field(default_factory=list)  # repairs, and cells that were stopped
     cause: str = ""  # why it could not be graded
     blank: list[str] = field(default_factory=list)  # answer cells left as they were released
-    fingerprint: str = ""  # of all that the marks depend on
+    fingerprint: str = ""  # of the submission and the lab's tests
+    marker: str = ""  # a digest of the library and the limits that marked it
     recheck: list[str] = field(default_factory=list)  # answers changed since a person marked them
 
     def stands(self, fingerprint: str, recorded: dict[str, float | None]) -> bool:

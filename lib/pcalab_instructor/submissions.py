@@ -1,11 +1,11 @@
 """What a student handed in: the notebook, found by its content, and the files beside it."""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 import pcalab_instructor
@@ -79,7 +79,7 @@ def find(lab: Lab, files: Files) -> Submission:
 
 
 class Fingerprints:
-    """Digests of all that a lab's marks depend on. Work is graded again when its digest changes."""
+    """Digests of a submission with the lab's tests. A mark lasts as long as its digest."""
 
     def __init__(self, lab: Lab) -> None:
         cells = [
@@ -87,9 +87,13 @@ class Fingerprints:
             for cell in notebooks.source_cells(lab)
             if cell.kind == "code" or cell.role
         ]
-        marking = repr((cells, Limits.of(lab.course), _code())).encode()
         self._lab = lab
-        self._base = _digest({"": marking, **supporting(files_in(lab.source.parent))})
+        self._base = _digest(
+            {
+                "": json.dumps(cells, sort_keys=True).encode(),
+                **supporting(files_in(lab.source.parent)),
+            }
+        )
 
     def of(self, files: Files) -> str:
         return _digest({"": self._base.encode(), **files})
@@ -101,13 +105,13 @@ class Fingerprints:
             return ""
 
 
-@cache
-def _code() -> str:
-    """A digest of the checks, the data sets and the marker as they are installed."""
+def marker(lab: Lab) -> str:
+    """A digest of the limits and the installed code. Marks outlive it until the next `grade`."""
     lib = Path(pcalab_instructor.__file__).parents[1]
     patterns = ("pcalab/*.py", "pcalab/checks/*.py", "pcalab_instructor/marking/*.py")
     paths = [path for pattern in patterns for path in lib.glob(pattern)]
-    return _digest({path.relative_to(lib).as_posix(): path.read_bytes() for path in paths})
+    code = {path.relative_to(lib).as_posix(): path.read_bytes() for path in paths}
+    return _digest({"": repr(Limits.of(lab.course)).encode(), **code})
 
 
 def _digest(files: Files) -> str:

@@ -173,7 +173,7 @@ with_extra("forking", "import os; os.fork()")
 with_extra("rebinds_builtins", "len = sum = range_ = X_copy = None; del len")
 with_extra(
     "garbage_on_the_channel",
-    "import os\nfor n in range(3, 64):\n    try: os.write(n, b'[1, 2\\n')\n    except OSError: pass",
+    "import os\nfor n in range(64):\n    try: os.write(n, b'[1\\n')\n    except OSError: pass",
     "crashed",
 )
 with_cell(

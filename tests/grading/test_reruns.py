@@ -13,7 +13,7 @@ from contextlib import closing
 import pytest
 
 from courses import BIN, FULL, Work, by_student, edit_source, mark_by_hand, new_lab, scores, submit
-from pcalab_instructor import feedback, grade, results
+from pcalab_instructor import feedback, grade, results, submissions
 from pcalab_instructor.course import CourseError
 from pcalab_instructor.standings import Status
 
@@ -66,6 +66,13 @@ def test_a_manual_mark_for_an_older_answer_waits_to_be_confirmed(lab):
         assert scores(broken) == [None] * 5
     mark_by_hand(lab, "0000", 3)
     assert by_student(lab)["0000"].total == 25
+
+
+def test_marks_outlive_an_upgrade_until_the_next_run(lab, capsys, monkeypatch):
+    graded_now(lab, capsys)
+    monkeypatch.setattr(submissions, "marker", lambda _: "a later version")
+    assert scores(by_student(lab)["0001"]) == FULL
+    assert graded_now(lab, capsys) == 2
 
 
 def test_a_lost_gradebook_is_filled_again(lab, capsys):
@@ -141,7 +148,8 @@ def test_a_full_disk_loses_nothing(lab, monkeypatch, capsys):
 def test_a_result_of_format_1_is_read(lab):
     part = {"name": "Z", "points": 2, "earned": 0, "code": "shape", "hint": "Its shape."}
     stored = {"format": 1, "marks": {"t": {"score": 1.0, "parts": [part], "answer": ""}}}
-    stored |= {"notes": ["n"], "cause": "", "blank": [], "fingerprint": "f", "recheck": []}
+    stored |= {"notes": ["n"], "cause": "", "blank": [], "recheck": []}
+    stored |= {"fingerprint": "f", "marker": "m"}
     folder = lab.folder("autograded", "0000")
     folder.mkdir(parents=True)
     (folder / "result.json").write_text(json.dumps(stored))

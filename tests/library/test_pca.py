@@ -55,7 +55,10 @@ def test_new_rows_and_reconstruction_agree_with_scikit_learn():
 
 
 def test_loadings_contributions_and_cosines_agree_with_prince():
-    ours, theirs = pcalab.pca(WINE, 4, hue="Class label"), prince.PCA(4, engine="scipy")
+    ours, theirs = (
+        pcalab.pca(WINE, 4, hue="Class label"),
+        prince.PCA(n_components=4, engine="scipy"),
+    )
     theirs.fit(FEATURES)
     assert_allclose(ours.loadings, aligned(theirs.column_correlations, ours.loadings), atol=1e-9)
     assert_allclose(ours.contributions, theirs.column_contributions_, atol=1e-9)

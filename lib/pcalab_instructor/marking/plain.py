@@ -71,7 +71,8 @@ def decode(data: Any) -> Any:
                 return pd.MultiIndex.from_tuples(list(decode(labels)), names=names)
             return pd.Index(decode(labels), name=names[0], tupleize_cols=False)
         case ["series", values, index, name]:
-            return pd.Series(decode(values), decode(index), name=decode(name))
+            values = decode(values)
+            return pd.Series(values, decode(index), values.dtype, decode(name))
         case ["frame", list(arrays), index, columns]:
             blocks = [pd.DataFrame(array, dtype=array.dtype) for array in map(decode, arrays)]
             frame = blocks[0] if len(blocks) == 1 else pd.concat(blocks, axis=1)
