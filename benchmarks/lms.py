@@ -7,6 +7,7 @@ written answer gets a mark, so its time includes writing every feedback page aga
 
 import argparse
 import base64
+import csv
 import json
 import os
 import random
@@ -16,7 +17,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-sys.path[0] = str(Path(__file__).parents[1] / "tests")  # for the corpus and the sample downloads
+sys.path.pop(0)  # this folder, where `lms` would be this file
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # the corpus and sample downloads
 os.environ["PCALAB_VOTES"] = "simulated"
 
 from nbgrader.api import Grade
@@ -39,7 +41,7 @@ def seconds(folder: Path, *arguments: str) -> float:
 def submissions(lab: Lab, size: int) -> dict[int, bytes]:
     draw, work = random.Random(0), {}
     for number, case in enumerate(draw.choices(cases(LAB), k=size), 1):
-        notebook = json.loads(demo.answered(lab, case.answers))
+        notebook = json.loads(demo.answered(lab, {**case.answers, "interpret": "Some words."}))
         cell = next(cell for cell in notebook["cells"] if cell["id"] == "scatter")
         cell["source"] += f"\n# submission {number}"
         saved = {"image/png": base64.b64encode(draw.randbytes(80_000)).decode()}
@@ -69,6 +71,8 @@ def week(folder: Path, size: int) -> dict[str, float]:
     mark_written_answers(lab)
     taken["export --into"] = seconds(folder, "export", LAB, "--into", "canvas.csv")
     taken["report"] = seconds(folder, "report", LAB)
+    with (folder / "exports" / LAB / "marks.csv").open(encoding="utf-8-sig") as marks:
+        assert sum(bool(row["total"]) for row in csv.DictReader(marks)) == size
     return taken
 
 

@@ -161,7 +161,7 @@ def _lateness(
         minutes = max(0, (handed_in - deadline) // MINUTE)
         return Lateness(handed_in, minutes * MINUTE, f"{_span(minutes)} late" if minutes else "")
     if origin.late and not (extension or granted):  # the marker does not say by how much
-        return Lateness(handed_in, MINUTE, f"marked late by {origin.system}")
+        return Lateness(handed_in, MINUTE, f"late according to {origin.system}")
     return Lateness(handed_in)
 
 

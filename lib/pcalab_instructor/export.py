@@ -83,8 +83,9 @@ def _pages(
 def _summarise(lab: Lab, found: list[Standing]) -> None:
     print(f"{sum(each.total is not None for each in found):>6} final marks")
     for status in [status for status in Status if status is not Status.GRADED]:
-        _list(f"{status.value}: no total", [e.student for e in found if e.status is status])
-    _list("late", [f"{each.student} ({each.late})" for each in found if each.late])
+        students = [each.student for each in found if each.status is status]
+        _list(f"{status.value}, so left blank", students, most=10)
+    _list("late", [f"{each.student}: {each.late}" for each in found if each.late], most=10)
     if note := deadlines.unknown(lab, [each.student for each in found]):
         print(note)
 
@@ -104,17 +105,17 @@ def _fill(target: Upload, found: list[Standing], folder: Path) -> None:
     _list("of them replace another mark", changed)
     _list("excused, and left so", target.excused)
     _list("unmatched, to enter by hand", [" ".join(pair) for pair in target.unmatched.items()])
-    _list(
-        "rows with no work matched to them, left as they were",
-        [f"line {row.line} {' '.join(row.cells[:2])!a}" for row in target.unclaimed],
-    )
+    rows = [f"line {row.line}: {' '.join(row.cells[:3])!r}" for row in target.unclaimed]
+    _list("rows with no work matched to them, left as they were", rows)
     if target.unmatched and target.likely_cause:
         print(target.likely_cause)
 
 
-def _list(what: str, entries: list[str]) -> None:
+def _list(what: str, entries: list[str], most: int | None = None) -> None:
+    """With `most`, for what marks.csv lists in full."""
     if entries:
-        print(f"{len(entries):>6} {what}: {', '.join(entries)}")
+        rest = ["and more: see marks.csv"] if most and entries[most:] else []
+        print(f"{len(entries):>6} {what}", *entries[:most], *rest, sep="\n         ")
 
 
 class MarksPlugin(ExportPlugin):

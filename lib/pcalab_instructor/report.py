@@ -61,6 +61,7 @@ class Success:
 
 @dataclass(frozen=True)
 class Mistake:
+    code: str
     summary: str
     demo: str | None
     questions: list[str]
@@ -73,16 +74,17 @@ def run(lab: Lab) -> int:
         raise CourseError(f"Nothing has been collected for {lab.name}.")
     marked = [each for each in found if each.status in (Status.GRADED, Status.AWAITING)]
     path, spread = lab.course.root / "reports" / f"{lab.name}.html", Spread.of(marked)
+    made = mistakes(marked)
     page = pages.render(
         "report.html",
         lab=lab,
-        statuses={status.value: sum(e.status is status for e in found) for status in Status},
+        statuses={status: [e.student for e in found if e.status is status] for status in Status},
         spread=spread,
         successes=successes(marked),
-        mistakes=mistakes(marked)[:MOST_MISTAKES],
+        mistakes=made[:MOST_MISTAKES],
+        summaries={mistake.code: mistake.summary.rstrip(".") for mistake in made},
         marked=len(marked),
         looks=needing_a_look(found, spread),
-        awaiting=[each.student for each in found if each.status is Status.AWAITING],
         sheets=contact_sheet.sheets(lab, marked),
         names={each.student: records.load(lab, each.student).origin.name for each in found},
         links=_links(lab, found, path.parent),
@@ -117,7 +119,7 @@ def mistakes(marked: list[Standing]) -> list[Mistake]:
         )
         known = checks.DIAGNOSES.get(code)  # an instructor's notebook may declare its own
         summary, demo = (known.summary, known.demo) if known else (hints[0], None)
-        found.append(Mistake(summary, demo, titles, students))
+        found.append(Mistake(code, summary, demo, titles, students))
     return sorted(found, key=lambda mistake: -len(mistake.students))
 
 
@@ -128,9 +130,7 @@ def needing_a_look(found: list[Standing], spread: Spread) -> dict[str, list[str]
         reasons = each.reasons
         if each.penalty:
             reasons.append(f"Late penalty: {each.penalty:g}.")
-        if each.status is Status.UNGRADED:
-            reasons.append("Not graded, or changed since. Run pcalab grade.")
-        elif (mark := spread.marks.get(each.student, spread.points)) < LOW * spread.points:
+        if (mark := spread.marks.get(each.student, spread.points)) < LOW * spread.points:
             reasons.append(f"Low mark: {round(mark, 2):g} of {spread.points:g}.")
         if reasons:
             looks[each.student] = reasons

@@ -50,7 +50,7 @@ def test_a_slip_in_the_settings_is_an_error(lab, slip):
 @pytest.mark.parametrize(
     ("system", "phrase"),
     [
-        ("Canvas", "marked late by Canvas"),
+        ("Canvas", "late according to Canvas"),
         ("Blackboard", "1 d late"),
         ("Brightspace", "1 d late"),
     ],

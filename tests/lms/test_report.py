@@ -46,8 +46,8 @@ def test_mistakes_are_counted_by_student_and_come_with_their_demo():
     usual, own = Part("Z", 1, 0, known.code, "A hint."), Part("Z", 1, 0, "ours", "Our hint.")
     marked = [standing("1", 0, 0, [own, own, own]), *(standing(n, 0, 0, [usual]) for n in "23")]
     assert report.mistakes(marked) == [
-        report.Mistake(known.summary, known.demo, ["A"], ["2", "3"]),
-        report.Mistake("Our hint.", None, ["A"], ["1"]),
+        report.Mistake(known.code, known.summary, known.demo, ["A"], ["2", "3"]),
+        report.Mistake("ours", "Our hint.", None, ["A"], ["1"]),
     ]
 
 
