@@ -52,7 +52,7 @@ ENCODE = bodies(
         "No as 2": ("wrong-codes", 1, "return 1 * (votes == 'Yes') + 2 * (votes == 'No')"),
         "unchanged": ("word-left", 2, "return votes"),
         "transposed": ("transposed", 2, "return (1 * (votes == 'Yes') - (votes == 'No')).T"),
-        "the lab's own table": ("shape", 2, "return vote_checks.as_numbers(chamber.votes)"),
+        "the lab's own table": ("shape", 2, "return vote_checks.lesson_table(chamber)"),
         "no return": ("returns-nothing", 2, "print(votes == 'Yes')"),
         "in place": (
             "changes-input",
@@ -146,7 +146,7 @@ ENERGY = bodies(
         "np.matrix": "return values.sum() / np.matrix(S).trace()",
     },
     {
-        "percent": ("percent", 2, "return 100 * values.sum() / S.trace()"),
+        "percent": ("percentages", 2, "return 100 * values.sum() / S.trace()"),
         "own sum": ("share-of-itself", 2, "return (values / values.sum()).sum()"),
         "all entries": ("not-the-trace", 2, "return values.sum() / S.sum()"),
         "over D": ("not-the-trace", 2, "return values.sum() / len(S)"),

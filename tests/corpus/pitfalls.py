@@ -16,9 +16,9 @@ SHARES = bodies(
     {
         "spreads": ("shares-of-spreads", 1, "return X.std(0) / X.std(0).sum()"),
         "not centred": ("not-centred", 1, "return (X**2).sum(0) / (X**2).sum()"),
-        "variances": ("not-shares", 1, "return X.var(0)"),
-        "one variance": ("not-shares", 1, "return X.var(0) / X.var()"),
-        "percent": ("percent", 1, "return 100 * X.var(0) / X.var(0).sum()"),
+        "variances": ("wrong-total", 1, "return X.var(0)"),
+        "one variance": ("wrong-total", 1, "return X.var(0) / X.var()"),
+        "percent": ("percentages", 1, "return 100 * X.var(0) / X.var(0).sum()"),
         "along rows": ("along-rows", 2, "return X.var(1) / X.var(1).sum()"),
         "equal": ("unasked-scaling", 2, "return np.ones(X.shape[1]) / X.shape[1]"),
         "components": ("not-by-feature", 2, "return pcalab.pca(X, standardise=False).ratios"),
@@ -271,7 +271,7 @@ RELEVANCE = bodies(
         "not divided": ("not-own-variance", 2, BETWEEN + "return between"),
         "over all": ("not-own-variance", 2, BETWEEN + "return between / scores.var(0).sum()"),
         "spreads": ("wrong-between", 2, BETWEEN + "return between**0.5 / scores.std(0)"),
-        "percent": ("percent", 2, BETWEEN + "return 100 * between / scores.var(0)"),
+        "percent": ("percentages", 2, BETWEEN + "return 100 * between / scores.var(0)"),
         "Wine's labels": (
             "not-finite",
             1,

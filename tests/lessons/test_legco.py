@@ -5,11 +5,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-import pcalab
 from corpus import blank, legco, run
 from lessons.reader import demos_after_a_prediction, earns_all, figures, prose, read
 from pcalab.checks import Mistake, close_up_to_sign
 from pcalab.checks import votes as vote_checks
+from pcalab.legco import simulate_chamber
 
 LAB = "03-legco"
 SEEDS = st.integers(0, 2**31)
@@ -122,7 +122,7 @@ def test_an_answer_gets_the_same_verdict_on_any_data(case, seed):
     SEEDS, st.integers(8, 40), st.integers(8, 60), st.lists(st.booleans(), min_size=3, max_size=3)
 )
 def test_any_signs_pass_in_any_chamber_and_a_wrong_component_does_not(seed, n, d, flips):
-    X = vote_checks.as_numbers(pcalab.simulate_votes(seed, n, d)).to_numpy()
+    X = vote_checks.lesson_table(simulate_chamber(seed, n, d)).to_numpy()
     Xc, signs = X - X.mean(axis=0), np.where(flips, -1, 1)
     U, singular, Vt = np.linalg.svd(Xc, full_matrices=False)
     assume(singular[2] > 1.01 * singular[3] > 0.1)

@@ -22,6 +22,7 @@ from pcalab.checks.values import (
     numbers,
     shaped,
 )
+from pcalab.checks.variance import PERCENT, WRONG_TOTAL
 
 Cases = dict[str, Arguments]
 
@@ -34,9 +35,6 @@ PAIR_SWAPPED = diagnosis(
     "pair-swapped",
     "Two results in the wrong order",
     "Your two results have changed places. The order is {names}.",
-)
-PERCENT = diagnosis(
-    "percent", "A percentage for a share", "This is a percentage. A share lies between 0 and 1."
 )
 UNASKED_SCALING = diagnosis(
     "unasked-scaling",
@@ -158,9 +156,6 @@ WRONG_VARIANCES = diagnosis(
     "The shares are not in proportion to the variances of the columns.",
     "change_the_units",
 )
-NOT_SHARES = diagnosis(
-    "not-shares", "Shares that do not add up to 1", "Your shares do not add up to 1."
-)
 
 
 def _with_a_wide_column(seed: int) -> Cases:
@@ -190,7 +185,7 @@ def _read_shares(result: object, X: Array) -> tuple[Mistake | None, Mistake | No
         raise slip(np.sort(found)[::-1], slips, WRONG_VARIANCES, preparing.factor)
     if mistake and close(found.sum(), 1):
         return mistake, None
-    return mistake, PERCENT() if close(found.sum(), 100) else NOT_SHARES()
+    return mistake, PERCENT() if close(found.sum(), 100) else WRONG_TOTAL(total=found.sum())
 
 
 @tried_on(_with_a_wide_column)

@@ -15,7 +15,6 @@ from pcalab.checks.given import Given
 from pcalab.checks.marks import Diagnosis, Mistake, diagnosis
 from pcalab.checks.pictures import Picture, picture
 from pcalab.checks.pitfalls import (
-    PERCENT,
     UNASKED_SCALING,
     Cases,
     multiple,
@@ -23,24 +22,28 @@ from pcalab.checks.pitfalls import (
     parallel,
     slip,
     tried_on,
-    trying,
 )
+from pcalab.checks.pitfalls import trying as trying  # for the lesson
 from pcalab.checks.scatters import Scatter
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers, shaped, usable
-
-__all__ = ["trying"]
+from pcalab.checks.variance import PERCENT
+from pcalab.legco import Chamber
 
 WORDS = np.array(["No", "Absent", "Yes", "Abstain", "Present"], dtype=object)
 
 
-def as_numbers(votes: pd.DataFrame) -> pd.DataFrame:
-    """The encoded table that the lesson works on, whatever the state of the student's answers."""
+def lesson_table(chamber: Chamber) -> pd.DataFrame:
+    """The encoded votes that the lesson works on, whatever the state of the student's answers."""
+    return _as_numbers(chamber.votes)
+
+
+def _as_numbers(votes: pd.DataFrame) -> pd.DataFrame:
     places = pd.Index(WORDS).get_indexer(votes.to_numpy().ravel()).reshape(votes.shape)
     return pd.DataFrame(np.where(places < 3, places - 1.0, 0), votes.index, votes.columns)
 
 
 def _record(seed: int, members: int, divisions: int, words: int = 5) -> pd.DataFrame:
-    """Two camps and some noise, in the first `words` of WORDS. No division is unanimous."""
+    """Two camps and some noise, in the first `words` of WORDS."""
     random = np.random.default_rng([seed, members])
     shape = (members, divisions)
     places = 1 + np.outer(*(random.choice([-1, 1], size) for size in shape))
@@ -61,7 +64,7 @@ def _records(seed: int) -> Cases:
 
 
 def _tables(seed: int) -> Cases:
-    wide, tall = (as_numbers(_record(seed, *shape)).to_numpy() for shape in [(12, 20), (25, 8)])
+    wide, tall = (_as_numbers(_record(seed, *shape)).to_numpy() for shape in [(12, 20), (25, 8)])
     return {"a small chamber": (wide,), "a chamber with few divisions": (tall,)}
 
 
