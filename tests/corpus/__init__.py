@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from textwrap import dedent
 from unittest.mock import patch
 
 import matplotlib.pyplot as plt
@@ -48,6 +49,17 @@ class Outcome:
     points: float
     parts: list[checks.Part]
     printed: str
+
+
+def right(name: str, **answers: str) -> Case:
+    """A case that earns full marks. An underscore in a keyword stands for a hyphen."""
+    return Case(name, {cell.replace("_", "-"): dedent(code) for cell, code in answers.items()})
+
+
+def wrong(name: str, diagnosis: str, cost: float, **answers: str) -> Case:
+    """A case that loses `cost` marks, all in the test of the first answer given."""
+    cells = right(name, **answers).answers
+    return Case(name, cells, diagnosis, (f"test-{next(iter(cells))}",), cost)
 
 
 def cases(lab: str) -> list[Case]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcalab.checks.given import ROUND_OFF, Given, Spectrum
 from pcalab.checks.marks import Mistake, diagnosis
-from pcalab.checks.preparing import RAW_MATRIX, factor, raw_tables, refuse_multiple
+from pcalab.checks.preparing import RAW_MATRIX, factor, ill_prepared, raw_tables, refuse_multiple
 from pcalab.checks.values import (
     SHAPE,
     TOLERANCE,
@@ -120,7 +120,8 @@ def eigenvalues(values: object, given: Given, k: int | None = None) -> None:
     for spectrum in given.spectra():
         if len(found) in _counts(spectrum, k):
             wanted = spectrum.padded[: len(found)]
-            if any(close(found, wanted * by) for by in given.conventions):
+            forms = (wanted, np.abs(wanted), wanted.clip(min=0))
+            if any(close(found, form * by) for by in given.conventions for form in forms):
                 return
             spectra.append(wanted)
     if not spectra:
@@ -184,27 +185,27 @@ def are_axes(found: Array, spectrum: Spectrum, order: Array | None = None) -> bo
     """Whether the columns are independent unit eigenvectors, of the ranks listed in `order`."""
     wanted = spectrum.padded[np.arange(found.shape[1]) if order is None else order]
     lengths = np.linalg.norm(found, axis=0)
-    # In a null space the real parts of eig's vectors are neither unit nor distinct.
+    # In a null space the real parts of eig's vectors are short, and come in equal pairs.
     counted = np.abs(wanted) > ROUND_OFF * np.abs(spectrum.values).max()
     slack = rounding(found) * np.sqrt(len(found))
     return (
-        lengths.min() > 1e-3
+        1e-3 < lengths.min() <= lengths.max() <= 1 + TOLERANCE + slack
         and np.abs(lengths[counted] - 1).max(initial=0) <= TOLERANCE + slack
         and spectrum.belong(found / lengths, wanted, slack)
-        and _independent(found[:, counted])
+        and _independent(found, counted)
     )
 
 
 def wrong_axes(found: Array, spectra: list[Spectrum], given: Given) -> Mistake:
     """Name what is wrong with columns that are not the leading axes of any of `spectra`."""
     for spectrum in spectra:
-        if mistake := wrong_choice(found, spectrum) or _rearranged(found, spectrum):
+        if mistake := wrong_choice(found, spectrum):
             return mistake
-    if len(found) == given.d and any(
-        are_axes(found, given.spectrum_of(raw)) for raw in raw_tables(given)
-    ):
-        return RAW_MATRIX()
-    return NOT_EIGENVECTORS()
+    for kind, table in ill_prepared(given) if len(found) == given.d else []:
+        if are_axes(found, given.spectrum_of(table)):
+            return kind()
+    rearranged = (_rearranged(found, spectrum) for spectrum in spectra)
+    return next(filter(None, rearranged), NOT_EIGENVECTORS())
 
 
 def _counts(spectrum: Spectrum, k: int | None) -> range:
@@ -223,8 +224,13 @@ def _follows(found: Array, own: Array, k: int) -> bool:
     return own.shape[1] == k and telling(own) and close_up_to_sign(found, own)
 
 
-def _independent(directions: Array) -> bool:
-    return bool(np.linalg.svd(directions, compute_uv=False).min(initial=1) > 1e-2)
+def _independent(directions: Array, counted: Array) -> bool:
+    """Whether the `counted` columns are independent, and at least half of the others."""
+    ranks = [
+        np.count_nonzero(np.linalg.svd(directions[:, part], compute_uv=False) > 1e-2)
+        for part in (counted, ~counted)
+    ]
+    return bool(ranks[0] == counted.sum() and 2 * ranks[1] >= (~counted).sum())
 
 
 def _wrong_eigenvalues(found: Array, spectra: list[Array], given: Given) -> Mistake:
@@ -251,7 +257,7 @@ def wrong_choice(found: Array, spectrum: Spectrum) -> Mistake | None:
     if are_axes(directions, spectrum):
         return NOT_UNIT()
     ordered, largest = np.sort(variances)[::-1], np.abs(spectrum.values).max()
-    if not _independent(directions[:, variances > ROUND_OFF * largest]):
+    if not _independent(directions, variances > ROUND_OFF * largest):
         return REPEATED()
     if close(ordered, spectrum.padded[:k]):
         return SWAPPED()
@@ -265,7 +271,9 @@ def _rearranged(found: Array, spectrum: Spectrum) -> Mistake | None:
     sizes, right = np.abs(found), np.abs(spectrum.vectors)
     firm = min(found.shape[1], np.count_nonzero(spectrum.values > ROUND_OFF * spectrum.values[0]))
     if close(sizes[:, :firm], right[:, :firm]):
-        return ENTRY_SIGN()
+        return (
+            None if close_up_to_sign(found[:, :firm], spectrum.vectors[:, :firm]) else ENTRY_SIGN()
+        )
     if any(close(column, right[:, 0]) for column in sizes.T):
         return None
     if any(close(np.sort(column), np.sort(right[:, 0])) for column in sizes.T):

@@ -17,6 +17,8 @@ from pcalab.checks.values import Array, close, numbers
 
 Arguments = tuple[Any, ...]
 
+_PAIR = np.array([[2.0, 1.0], [-1.0, 1.0], [-1.0, -2.0]])  # two centred columns, with r = 0.5
+
 NOT_A_FUNCTION = diagnosis("not-a-function", "Not a function", "This should be a function.")
 UNFINISHED = diagnosis(
     "unfinished",
@@ -54,7 +56,7 @@ LAB_DATA_ONLY = diagnosis(
     "lab-data-only",
     "A function that is right only on the lab's data",
     "Your function is right on this lab's data, but not on {case}. Look for a size, a mean or "
-    "another value that does not come from its arguments.",
+    "an order that you took for granted, and that does not come from its arguments.",
 )
 K_FIXED = diagnosis(
     "k-fixed", "A function that ignores k", "The number of columns returned does not follow k."
@@ -131,7 +133,7 @@ def fresh_tables(d: int = 6, seed: int = 0) -> dict[str, Array]:
         mixed = factors @ random.normal(size=(columns, columns)) + random.uniform(-4, 4, columns)
         return np.asarray(mixed * random.uniform(0.5, 4, columns))
 
-    pairs = np.kron(np.eye(d), [[2.0, 1.0], [-1.0, 1.0], [-1.0, -2.0]])[:, :d]
+    pairs = np.kron(np.eye(d), _PAIR)[:, :d]
     return {
         "tall": table(3 * d + 11, d),
         "wide": table(8, d + 9),
@@ -150,15 +152,17 @@ class AxesFunction:
         self._function, self._home = function, (np.asarray(X, dtype=float), 2)
         self._d = np.shape(X)[1]
         self._tables = fresh_tables(self._d)
+        self._new = _first_pair_apart(self._tables["tall"])
 
     def works(self, *, may_change: bool = True) -> None:
         """It finds the leading axes of a new table like the lab's."""
-        self._try("a new table", self._tables["tall"], may_change=may_change)
+        self._try("a new table", self._new, may_change=may_change)
 
     def generalises(self) -> None:
         """It follows `k`, and copes with another number of columns and very unequal units."""
         table = fresh_tables(self._d + 2)["badly scaled"]
         self._try("a table of another width, with very unequal units", table, 4, _k_axes)
+        self._try("a new table with k = 1", self._new, 1, _k_axes)
 
     def survives_ties(self) -> None:
         """It copes with equal eigenvalues, among them the zeros of a table with few rows."""
@@ -185,6 +189,15 @@ class AxesFunction:
     ) -> None:
         function, check = self._function(), check or _leading_axes
         trial(function, check, {case: (X, k)}, home=self._home, may_change=may_change)
+
+
+def _first_pair_apart(table: Array) -> Array:
+    """Make the first two columns unrelated to the rest, so that `eig` is not sorted by luck."""
+    rest = np.round(64 * (table - table.mean(axis=0))) / 64  # so that sums have no round-off
+    rest[0] -= rest.sum(axis=0)
+    rest[:, :2] = 0
+    pair = np.pad(_PAIR, [(0, 0), (0, table.shape[1] - 2)])
+    return np.asarray(np.vstack([rest, pair]) + np.ceil(table.mean(axis=0)))
 
 
 def _leading_axes(W: object, X: Array, k: int) -> None:

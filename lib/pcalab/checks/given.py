@@ -123,6 +123,8 @@ class Given:
         matrix = usable(self._R, (None, None))
         if matrix is not None and close(matrix, matrix.T):
             values, vectors = np.linalg.eigh(matrix)
+            by_size = np.argsort(-np.abs(values))  # as an SVD finds them, if any are negative
+            spectra.insert(0, Spectrum(np.abs(values)[by_size], vectors[:, by_size]))
             spectra.insert(0, Spectrum(values[::-1], vectors[:, ::-1]))
         return [spectrum for spectrum in spectra if not _trivial(spectrum)]
 

@@ -58,32 +58,39 @@ def _figure(value: Any) -> Any:
 
 def _panel(ax: Any, figure: Any) -> dict[str, Any]:
     names = "xyz" if ax.name == "3d" else "xy"
-    artists = [artist for artist in (*ax.collections, *ax.lines) if artist.get_visible()]
-    paper = -1  # the panes of a 3-D panel are shaded, and its layers change with the view
-    if ax.name != "3d":
-        paper = _colours(ax.get_facecolor(), 1)[0][0]
-        artists.sort(key=attrgetter("zorder"))
-    points, styles, lines = [np.empty((0, len(names)))], [np.empty((0, 5), int)], []
-    for artist in artists:
-        where = _coordinates(artist, len(names))
-        if where is None or not len(where):
-            continue
-        if (style := _styles(artist, len(where))) is None:
-            lines.append(where)
-        else:
-            inked = ~np.isin(style[:, [0, 2]], [-1, paper]).all(axis=1)
-            shown = np.isfinite(where).all(axis=1) & inked & (style[:, 3] != 0)
-            points.append(where[shown])
-            styles.append(style[shown])
-    shared = {"x": figure.get_supxlabel(), "y": figure.get_supylabel(), "z": ""}
+    points, styles, lines = _drawn(ax, [*ax.collections, *ax.lines], len(names))
+    if not len(points):  # beside markers, letters and circles are only annotations
+        points, styles, _ = _drawn(ax, [*ax.texts, *ax.patches], len(names))
+    shared = {"x": ax.figure.get_supxlabel(), "y": ax.figure.get_supylabel(), "z": ""}
     return {
-        "points": np.concatenate(points),
-        "styles": np.concatenate(styles),
+        "points": points,
+        "styles": styles,
         "lines": lines,
         "labels": [_label(ax, name) or shared[name] for name in names],
         "limits": np.array([_limits(ax, name) for name in names]),
         "legend": _legend(ax, figure),
     }
+
+
+def _drawn(ax: Any, artists: list[Any], dimensions: int) -> tuple[Array, Array, list[Array]]:
+    """The points, their styles, and the lines that `artists` show."""
+    paper = -1  # the panes of a 3-D panel are shaded, and its layers change with the view
+    if dimensions == 2:
+        paper = _colours(ax.get_facecolor(), 1)[0][0]
+        artists = sorted(artists, key=attrgetter("zorder"))
+    points, styles, lines = [np.empty((0, dimensions))], [np.empty((0, 5), int)], []
+    for artist in artists:
+        where = _coordinates(artist, dimensions) if artist.get_visible() else None
+        if where is None:
+            continue
+        if (style := _styles(artist, len(where))) is None:
+            lines.append(where)
+        else:
+            inked = ((style[:, [0, 2]] >= 0) & (style[:, [0, 2]] != paper)).any(axis=1)
+            shown = np.isfinite(where).all(axis=1) & inked & (style[:, 3] != 0)
+            points.append(where[shown])
+            styles.append(style[shown])
+    return np.concatenate(points), np.concatenate(styles), lines
 
 
 def _label(ax: Any, name: str) -> str:
@@ -93,9 +100,11 @@ def _label(ax: Any, name: str) -> str:
 
 
 def _limits(ax: Any, name: str) -> list[float]:
-    if ax.name == "3d" or getattr(ax, f"get_autoscale{name}_on")():  # 3-D axes do not clip
+    if getattr(ax, f"get_autoscale{name}_on")():
         return [0 if getattr(ax, f"get_{name}scale")() == "log" else -np.inf, np.inf]
-    return sorted(getattr(ax, f"get_{name}lim")())
+    low, high = sorted(getattr(ax, f"get_{name}lim")())
+    spill = (high - low) / 2 if ax.name == "3d" else 0  # points are drawn outside the box too
+    return [low - spill, high + spill]
 
 
 def _legend(ax: Any, figure: Any) -> list[tuple[str, Array]]:
@@ -112,12 +121,18 @@ def _legend(ax: Any, figure: Any) -> list[tuple[str, Array]]:
 def _coordinates(artist: Any, dimensions: int) -> Array | None:
     from matplotlib.collections import PathCollection
     from matplotlib.lines import Line2D
+    from matplotlib.patches import Ellipse
+    from matplotlib.text import Text
 
     if isinstance(artist, PathCollection):
         # After a draw, the public offsets of a 3-D scatter are positions on the screen.
         columns = getattr(artist, "_offsets3d", np.transpose(artist.get_offsets()))
     elif isinstance(artist, Line2D):
         columns = getattr(artist, "_verts3d", np.transpose(artist.get_xydata()))
+    elif isinstance(artist, Text) and len(artist.get_text()) in (1, 2):  # a class's digit
+        columns = getattr(artist, "get_position_3d", artist.get_position)()
+    elif isinstance(artist, Ellipse):
+        columns = artist.get_center()
     else:
         return None
     filled: list[Array] = [
@@ -129,43 +144,55 @@ def _coordinates(artist: Any, dimensions: int) -> Array | None:
 
 def _styles(artist: Any, count: int) -> Array | None:
     """A row for each marker, in the order of the data; None for an artist without markers."""
+    if (look := _look(artist)) is None:
+        return None
+    face, edge, shapes, sizes = look
+    faces, opacity = _colours(face, count)
+    edges = faces if isinstance(edge, str) and edge == "face" else _colours(edge, count)[0]
+    outlines = [zlib.crc32(shape) for shape in shapes]
+    areas = np.ceil(100 * np.nan_to_num(np.asarray(sizes, float)).clip(-1e9, 1e9))
+    channels = [np.where(faces < 0, edges, faces), outlines, edges, areas, opacity]
+    return np.column_stack([_cycled(channel, count) for channel in channels])
+
+
+def _look(artist: Any) -> tuple[Any, Any, list[bytes], Any] | None:
+    """The face colours, edge colours, shapes and areas of an artist's markers."""
     from matplotlib.collections import PathCollection
     from matplotlib.lines import Line2D
     from matplotlib.markers import MarkerStyle
     from matplotlib.patches import Patch
+    from matplotlib.text import Text
 
-    face: Any
-    edge: Any
-    sizes: Any
     if isinstance(artist, PathCollection):
         artist.update_scalarmappable()
         # The public getters of a 3-D scatter shade by depth and sort by it.
         face, edge = vars(artist)["_facecolors"], vars(artist)["_edgecolors"]
-        paths, sizes = artist.get_paths(), getattr(artist, "_sizes3d", artist.get_sizes())
-    elif isinstance(artist, Line2D) and (marker := MarkerStyle(artist.get_marker())):
-        face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
-        paths = [marker.get_path().transformed(marker.get_transform())]
-        sizes = 0 if artist.get_alpha() == 0 else artist.get_markersize() ** 2
-    elif isinstance(artist, Patch):
-        face, edge, paths, sizes = artist.get_facecolor(), "none", [], 1
-    else:
-        return None
-    faces, opacity = _colours(face, count)
-    edges = faces if isinstance(edge, str) and edge == "face" else _colours(edge, count)[0]
-    outlines = [np.round(np.asarray(path.vertices) * 1e3).astype(int) for path in paths]
-    shapes = [zlib.crc32(outline.tobytes()) for outline in outlines]
-    areas = np.ceil(100 * np.nan_to_num(np.asarray(sizes, float)).clip(-1e9, 1e9)).astype(int)
-    channels: list[Any] = [np.where(faces < 0, edges, faces), shapes or [0], edges, areas, opacity]
-    return np.column_stack([_cycled(channel, count) for channel in channels])
+        sizes = getattr(artist, "_sizes3d", artist.get_sizes())
+        return face, edge, [_outline(path) for path in artist.get_paths()], sizes
+    if isinstance(artist, Line2D) and (
+        marker := MarkerStyle(artist.get_marker(), artist.get_fillstyle())
+    ):
+        shape = _outline(marker.get_path().transformed(marker.get_transform()))
+        area = 0 if artist.get_alpha() == 0 else artist.get_markersize() ** 2
+        return artist.get_markerfacecolor(), artist.get_markeredgecolor(), [shape], area
+    if isinstance(artist, Text):
+        return artist.get_color(), "none", [artist.get_text().encode()], 1
+    if isinstance(artist, Patch):
+        return artist.get_facecolor(), artist.get_edgecolor(), [], 1
+    return None
+
+
+def _outline(path: Any) -> bytes:
+    return bytes(np.round(path.vertices * 1000).astype(int).tobytes())
 
 
 def _colours(colours: Any, count: int) -> tuple[Array, Array]:
-    """A number for each colour that an eye can tell from the next, or -1; and opacity, 0 to 4."""
+    """Each colour as three hexadecimal digits, or -1 for none; and its opacity, from 0 to 4."""
     from matplotlib.colors import to_rgba_array
 
     rgba = to_rgba_array(colours)
     rgba = rgba if len(rgba) else np.zeros((1, 4))
-    codes = np.where(rgba[:, 3] > 0, np.round(rgba[:, :3] * 15) @ [256, 16, 1], -1)
+    codes = np.where(rgba[:, 3] > 0, np.floor(rgba[:, :3] * 15) @ [256, 16, 1], -1)
     return _cycled(codes, count), _cycled(np.ceil(4 * rgba[:, 3]), count)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import Diagnosis, Mistake, diagnosis
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
 
 EXTRA_COLUMN = diagnosis(
@@ -132,6 +132,15 @@ def raw_tables(given: Given) -> list[Array]:
     return [given.X, given.X - given.X.mean(axis=0)]
 
 
+def ill_prepared(given: Given) -> list[tuple[Diagnosis, Array]]:
+    """The usual slips in preparing the table, each with what it leaves."""
+    slips = [(RAW_MATRIX, raw) for raw in raw_tables(given)]
+    if given.prepare == "standardise":
+        spread = given.X.std(axis=0)
+        slips += [(NOT_CENTRED, given.X / spread), (BY_VARIANCE, given.data / spread)]
+    return slips
+
+
 def factor(found: Array, wanted: Array) -> float | None:
     """The number that turns `wanted` into `found`, if there is one."""
     if found.shape != wanted.shape or not wanted.any():
@@ -151,6 +160,16 @@ def _products(table: Array, given: Given) -> Array:
     return np.asarray(np.tensordot(table, table, (0, 0)) / (len(table) if given.average else 1))
 
 
+def _along_rows(table: Array, X: Array) -> bool:
+    """Whether the rows of `table` were centred, or scaled, in place of its columns."""
+    by_row, by_column = X - X.mean(axis=1, keepdims=True), X - X.mean(axis=0)
+    return (
+        close(table.mean(axis=1), np.zeros(len(X)), np.abs(table).max())
+        or factor(table * X.std(axis=0), by_row) is not None
+        or factor(table * X.std(axis=1, keepdims=True), by_column) is not None
+    )
+
+
 def _badly_prepared(table: Array, given: Given) -> Mistake:
     X = given.X
     for axis, what in enumerate(["rows", "columns"]):
@@ -160,12 +179,10 @@ def _badly_prepared(table: Array, given: Given) -> Mistake:
     spread, original = table.std(axis=0), X.std(axis=0)
     centred = close(table.mean(axis=0), np.zeros(given.d), np.abs(table).max())
     if not close((table - table.mean(axis=0)) * original, (X - X.mean(axis=0)) * spread):
-        by_row = close(table.mean(axis=1), np.zeros(given.n), np.abs(table).max())
-        unscaled = table * original if given.prepare == "standardise" else table
-        by_row = by_row or factor(unscaled, X - X.mean(axis=1, keepdims=True)) is not None
-        return ALONG_ROWS() if by_row else OTHER_DATA()
+        return ALONG_ROWS() if _along_rows(table, X) else OTHER_DATA()
     if not centred:
-        return WHOLE_TABLE() if factor(table, X - X.mean()) else NOT_CENTRED()
+        shifted = close(table * original, (X - X.mean()) * spread)
+        return WHOLE_TABLE() if shifted else NOT_CENTRED()
     if given.prepare != "standardise":
         return WRONG_SPREAD(wanted="those of the original columns")
     if close(spread, original):

@@ -36,11 +36,15 @@ WRONG_SCORES = diagnosis(
 )
 
 
-def scores(found: object, k: int, given: Given, W: object = None) -> None:
-    """`found` holds each row's first `k` scores, or its coordinates along the student's `W`."""
+def scores(found: object, k: int, given: Given, W: object = None, wider: object = None) -> None:
+    """`found` holds each row's first `k` scores, or its coordinates along the student's `W`.
+
+    `wider` is another matrix of the student's, whose first `k` columns will do as well.
+    """
     points = nonzero(numbers(found))
-    own = _own_axes(W)
-    if any(_projects(points, table, own, given) for table in given.tables()):
+    own, more = _own_axes(W), _own_axes(wider)
+    options = [own] if more is None else [own, more[:, :k]]
+    if any(_projects(points, table, axes, given) for table in given.tables() for axes in options):
         return
     points = columns(points, given.n, k)
     if _projects(points, given.data, given.spectrum.vectors[:, :k], given):

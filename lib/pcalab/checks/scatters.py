@@ -1,6 +1,5 @@
 """Checks of a scatter plot of scores, by what it shows."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import permutations, product
@@ -8,18 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pcalab.checks.classes import SIZE, Legend, split_like, told_apart
 from pcalab.checks.given import Given
 from pcalab.checks.marks import Mistake, diagnosis
-from pcalab.checks.pictures import picture
+from pcalab.checks.pictures import Picture, picture
 from pcalab.checks.projecting import are_features
 from pcalab.checks.values import TOLERANCE, Array, close, usable
-from pcalab.checks.wording import component, named_class
+from pcalab.checks.wording import component
 
 Panel = dict[str, Any]
-Look = frozenset[tuple[int, ...]]
-
-_CHANNELS = [[0], [1], [2], [3], [4], [0, 1, 2, 4]]
-"""The columns of a panel's `styles` that may tell classes apart, alone or together."""
 
 EMPTY = diagnosis(
     "empty-plot",
@@ -74,22 +70,6 @@ WRONG_POINTS = diagnosis(
     "Points that are not the scores",
     "The plot should have one point for each row, at its first {k} scores, and yours does not.",
     "turn_the_cloud",
-)
-CLASSES_ALIKE = diagnosis(
-    "classes-alike",
-    "Classes not told apart",
-    "Different classes are drawn alike. Give each its own colour or marker.",
-)
-CLASSES_MIXED = diagnosis(
-    "classes-mixed",
-    "Points drawn as the wrong class",
-    "The colours and markers do not follow the classes. Check that the labels and the scores "
-    "are in the same order.",
-)
-LEGEND_MIXED = diagnosis(
-    "legend-mixed",
-    "A legend that names the wrong classes",
-    "The legend gives the classes each other's names.",
 )
 LABEL_MISSING = diagnosis("label-missing", "An axis with no label", "The {axis} axis has no label.")
 LABEL_WRONG = diagnosis(
@@ -166,17 +146,13 @@ class Scatter:
         """Each class has a look of its own, and the legend, if any, tells the truth."""
         panel, hits, _ = self._match
         if 4 * hits.any(axis=0).sum() < self._given.n:  # the points are wrong: that costs once
-            return _split_like(panel["styles"], np.bincount(self._classes))
+            return split_like(panel["styles"], self._classes)
         membership = self._classes[:, None] == np.arange(len(self._names))
         clear = (hits.astype(float) @ membership > 0).sum(axis=1) == 1  # not on two classes' rows
         markers, rows = np.nonzero(hits & clear[:, None])
-        styles, mixed = panel["styles"][markers], False
-        for channels in _CHANNELS:
-            looks = _class_looks(styles, channels, rows, self._classes)
-            if looks and len(set(looks.values())) == len(looks) > 1:
-                return self._legend_agrees(panel["legend"], channels, looks)
-            mixed = mixed or looks is None
-        raise CLASSES_MIXED() if mixed else CLASSES_ALIKE()
+        legends = (other["legend"] for other in (panel, *self._picture.panels))
+        legend: Legend = next(filter(None, legends), [])  # one panel's legend is read for all
+        return told_apart(panel["styles"][markers], rows, self._classes, self._names, legend)
 
     def labels(self) -> None:
         """Each axis is labelled with the component along it, counting from 1 or from 0."""
@@ -191,8 +167,13 @@ class Scatter:
                 raise LABEL_WRONG(axis=axis)
 
     @cached_property
+    def _picture(self) -> Picture:
+        return picture(self._figure())
+
+    @cached_property
     def _match(self) -> _Match:
-        drawn, n = panels(self._figure(), self._k), self._given.n
+        drawn, n = panels(self._picture, self._k), self._given.n
+        drawn.sort(key=lambda panel: panel["labels"].count(""))  # the main view before an inset
         best = _Match(drawn[0], np.zeros((len(drawn[0]["points"]), n), bool), ())
         for match in self._matches([panel for panel in drawn if len(panel["points"]) <= 10 * n]):
             if 4 * match.hits.any(axis=0).sum() >= n and match.quality > best.quality:
@@ -220,9 +201,11 @@ class Scatter:
     def _expected(self) -> Iterator[Array]:
         given, k = self._given, self._k
         for answer in self._own:
-            own = usable(answer, (given.n, None))
-            if own is not None and own.shape[1] >= k and np.ptp(own[:, :k], axis=0).all():
-                yield own[:, :k]
+            own = usable(answer, (None, None))
+            if own is not None and given.n in own.shape:
+                own = (own if len(own) == given.n else own.T)[:, :k]
+                if own.shape[1] == k and np.ptp(own, axis=0).all():
+                    yield own
         for table in given.tables():
             if len(table) == given.n:
                 scores = table @ given.spectrum_of(table).vectors[:, :k]
@@ -235,20 +218,6 @@ class Scatter:
         if any(close(a, b) for a, b in permutations(points.T, 2)):
             return COORDINATE_REPEATED()
         return FEATURES_PLOTTED() if are_features(points, self._given) else WRONG_POINTS(k=self._k)
-
-    def _legend_agrees(
-        self, legend: list[tuple[str, Array]], channels: list[int], looks: dict[int, Look]
-    ) -> None:
-        claims = {
-            (position, named_class(text, self._names))
-            for text, style in legend
-            for position, look in looks.items()
-            if tuple(style[channels].tolist()) in look
-        }
-        # Other names, such as 1 to 3 for 0 to 2, are the student's own choice.
-        ours = {named for _, named in claims} == set(looks) and len(claims) == len(looks)
-        if ours and any(position != named for position, named in claims):
-            raise LEGEND_MIXED()
 
 
 def _signs(plotted: Array, wanted: Array, within: float) -> list[int]:
@@ -265,35 +234,5 @@ def _signs(plotted: Array, wanted: Array, within: float) -> list[int]:
     ]
 
 
-def _class_looks(
-    styles: Array, channels: list[int], rows: Array, classes: Array
-) -> dict[int, Look] | None:
-    """The styles in which each class is drawn; None if its rows do not agree.
-
-    A row may be drawn more than once: with a halo, over a grey copy, or to single it out.
-    """
-    drawn: dict[int, set[tuple[int, ...]]] = defaultdict(set)
-    on_top: dict[int, dict[object, tuple[int, ...]]] = defaultdict(dict)
-    for row, style, seen in zip(
-        rows.tolist(), styles.tolist(), map(tuple, styles[:, channels].tolist()), strict=True
-    ):
-        _, shape, _, size, opacity = style
-        drawn[row].add(seen)
-        on_top[row][(shape, size) if opacity > 1 else tuple(style)] = seen
-    tallies: dict[int, Counter[Look]] = defaultdict(Counter)
-    for row, layers in on_top.items():
-        tallies[int(classes[row])][frozenset(layers.values())] += 1
-    looks = {group: tally.most_common(1)[0][0] for group, tally in tallies.items()}
-    usual = sum(tallies[group][look] for group, look in looks.items())
-    agree = all(looks[int(classes[row])] <= seen for row, seen in drawn.items())
-    return looks if agree and usual >= 0.9 * len(drawn) else None
-
-
-def _split_like(styles: Array, sizes: Array) -> None:
-    splits = [sorted(np.unique(channel, return_counts=True)[1]) for channel in styles.T]
-    if sorted(sizes) not in splits:
-        raise CLASSES_MIXED() if max(map(len, splits)) >= len(sizes) else CLASSES_ALIKE()
-
-
 def _sized(panel: Panel) -> bool:
-    return len(np.unique(panel["styles"][:, 3])) > 10
+    return len(np.unique(panel["styles"][:, SIZE])) > 10

@@ -4,41 +4,43 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_COUNTING = [
-    r"first|one|i|一",
-    r"second|two|ii|二",
-    r"third|three|iii|三",
+_ORDINALS = [
+    r"first|one|i|一|primer\w*|primeir[ao]|prim[ao]|premi[eè]re?|erste\w?",
+    r"second[aeo]?|two|ii|二|segund[ao]|deuxi[eè]me|zweite\w?",
+    r"third|three|iii|三|tercer\w*|terceir[ao]|terz[ao]|troisi[eè]me|dritte\w?",
 ]
 _BESIDE_THE_POINT = re.compile(
-    r"""[\d.]+\s*\\?%             # a share of the variance
-      | \d+\.\d+                  # an eigenvalue
+    r"""\d+([.,]\d+)?\s*\\?%      # a share of the variance
+      | (?<!pc)(?<!pc\ )\d+\.\d+  # an eigenvalue
       | (?<![a-z\d])[23]\s*-?d\b  # 2-D, W_3D
       | z_pca[23]?(?=\s*\[|\W+\w) # the name of the array, if more follows
       | \bof\s+\d+""",
     re.VERBOSE,
 )
-_FEATURE = re.compile(r"\W*(a|attr(ibute)?|feature)[\W_]*\d+\W*")
+_COMPONENT = r"(?:pca?|comp\w*?|dim\w*?|axis|score|vector)"
+_SOMETHING_ELSE = re.compile(r"\W*(a|attr(ibute)?|feature|class|label|cultivar)[\W_]*\d")
 
 
 def component(label: str) -> int | None:
     """The number of the component that an axis label names, as in "PC 2 (19%)" or "second axis"."""
-    text = unicodedata.normalize("NFKC", label).lower()
-    if _FEATURE.fullmatch(text):
-        return None
-    if plain := re.search(r"(?<![a-z])pc[ _$}{-]*(\d)(?!\d|[\d.]*\s*\\?%)", text):
-        return int(plain[1])
-    text = _BESIDE_THE_POINT.sub(" ", text)
-    mentions = [(found.start(), int(found[0])) for found in re.finditer(r"\d{1,6}", text)]
-    for number, words in enumerate(_COUNTING, start=1):
-        if found := re.search(rf"(?:(?<![a-z])|(?<=pc))(?:{words})(?![a-z])", text):
+    text = _BESIDE_THE_POINT.sub(" ", unicodedata.normalize("NFKC", label).lower())
+    counted = re.finditer(rf"{_COMPONENT}[ _$#{{}}-]*(\d{{1,6}})", text)
+    mentions = [(found.start(), int(found[1])) for found in counted]
+    for number, words in enumerate(_ORDINALS, start=1):
+        pattern = rf"(?:(?<![a-z])|(?<=pc))(?:{words}|{number}(?:st|nd|rd))(?![a-z])"
+        if found := re.search(pattern, text):
             mentions.append((found.start(), number))
     if mentions:
         return min(mentions)[1]
+    if _SOMETHING_ELSE.match(text):
+        return None
+    if found := re.search(r"\d{1,6}", text):
+        return int(found[0])
     return 1 if re.search(r"leading|largest|greatest|most|main|top|primary", text) else None
 
 
-def named_class(text: str, classes: Sequence[object]) -> int | None:
-    """The position in `classes` of the one that a legend entry names."""
+def named_class(text: str, classes: Sequence[object], shift: int = 0) -> int | None:
+    """The position in `classes` of the one that a legend entry names, counting `shift` up."""
     number = re.search(r"\d+(\.\d+)?", text)
     named = [
         position
@@ -46,7 +48,7 @@ def named_class(text: str, classes: Sequence[object]) -> int | None:
         if (
             name.lower() in text.lower()
             if isinstance(name, str)
-            else number and name == float(number[0])
+            else number and name == float(number[0]) - shift
         )
     ]
     return max(named, key=lambda position: len(str(classes[position])), default=None)
