@@ -85,6 +85,11 @@ def test_blackboards_receipt_settles_usernames_and_mangled_names(lab, hand_in):
     assert records.load(lab, "ann_wu").origin.name == "Ann Wu"
 
 
+def test_a_year_in_a_plain_name_is_not_a_canvas_id(lab, hand_in):
+    contents = {"a_2026_12345_Lab02.ipynb": notebook(1), "b_2026_54321_Lab02.ipynb": notebook()}
+    assert "2 of no certain student" in hand_in(contents)[1]
+
+
 def test_a_lone_blackboard_username_is_not_guessed(lab, hand_in):
     status, summary = hand_in({"HW_ann_wu_attempt_2026-03-02-14-05-09_hw.ipynb": notebook()})
     assert (status, submitted(lab)) == (1, {})
@@ -311,6 +316,8 @@ def test_an_oversized_download_is_refused_whole(lab, hand_in, monkeypatch, limit
     monkeypatch.setattr(files, "MAX_DOWNLOAD", limits)
     with pytest.raises(CourseError, match="more than"):
         hand_in(samples.download("files", dict.fromkeys([1, 2, 3], notebook())))
+    with pytest.raises(CourseError, match="more than"):
+        hand_in({"Lab02_9.zip": zipped((f"{n}.ipynb", notebook()) for n in range(3))})
     assert not snapshot(lab)
 
 

@@ -75,7 +75,7 @@ def test_every_mark_of_a_hundred_reaches_its_student(lab, hand_in, capsys, syste
     for row, number in zip(rows[-100:], enrolled, strict=True):
         row[5] = totals.get(number, row[5])
     assert filled == samples.as_csv(rows)
-    assert re.search(f"1 unmatched.*{ids[dropped]} fits no row", capsys.readouterr().out)
+    assert re.search(f"1 unmatched.*\n +{ids[dropped]} fits no row", capsys.readouterr().out)
 
     marks = table(exported(lab, "marks.csv"))
     assert {student: row["total"] for student, row in marks.items()} == {
@@ -160,8 +160,10 @@ def test_a_name_is_never_a_formula(lab, hand_in, name):
 
 
 def test_canvas_gets_feedback_of_the_kind_that_was_handed_in(lab):
+    page = b"<style></style><body><p>Well done</p>"
+
     def packed(name):
-        path, data = upload.packed(lab, Origin("Canvas", "1", reply=name), b"<p>Well done</p>")
+        path, data = upload.packed(lab, Origin("Canvas", "1", reply=name), page)
         assert path == name
         return data
 
@@ -169,7 +171,7 @@ def test_canvas_gets_feedback_of_the_kind_that_was_handed_in(lab):
     nbformat.validate(document)
     assert document["cells"][0]["outputs"][0]["data"] == {"text/html": "<p>Well done</p>"}
     inner = zipfile.ZipFile(io.BytesIO(packed("a_1_2_hw.zip")))
-    assert inner.read("feedback.html") == b"<p>Well done</p>"
+    assert inner.read("feedback.html") == page
 
 
 @pytest.mark.parametrize("command", [export.run, report.run])

@@ -126,13 +126,18 @@ def _tidy(path: bytes) -> str:
 
 
 def _within(files: Iterator[File], limits: tuple[int, int]) -> list[File]:
-    (most_files, most_bytes), listed, size = limits, [], 0
+    listed, size = [], 0
     for file in files:
         listed.append(file)
         size += 0 if file.objection else file.size
-        if len(listed) > most_files or size > most_bytes:
-            raise Refused(f"it holds more than {most_files:,} files or {most_bytes // MB:,} MB")
+        check_size(len(listed), size, limits)
     return sorted(listed, key=lambda file: file.path)
+
+
+def check_size(count: int, size: int, limits: tuple[int, int]) -> None:
+    most_files, most_bytes = limits
+    if count > most_files or size > most_bytes:
+        raise Refused(f"it holds more than {most_files:,} files or {most_bytes // MB:,} MB")
 
 
 def zipped(contents: Iterable[tuple[str, bytes]]) -> bytes:

@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pcalab_instructor.lms import times
 from pcalab_instructor.lms.files import File, Refused
+
+Matches = dict[File, re.Match[str]]
 
 PLAIN = "files"
 # Each pattern matches one part of a path: a folder, or a file whose own name is `file`.
@@ -53,18 +55,13 @@ def lab_pattern(notebook: str) -> str:
 def from_system(files: list[File], labs: str) -> dict[File, Origin]:
     """The origins of the files that a learning system named. `labs` matches any lab's name."""
     found = {system: _matches(system, files) for system in SYSTEMS}
-    # Canvas's pattern is so loose that a student's own name for a file can fit it.
-    found["Canvas"] = {
-        file: match for file, match in found["Canvas"].items() if not re.match(labs, match[0])
-    }
-    if sum(bool(re.match(labs, file.name)) for file in files) > len(found["Canvas"]):
-        del found["Canvas"]
+    found["Canvas"] = _truly_canvas(found["Canvas"], files, labs)
     system = max(found, key=lambda system: len(found[system]))
     origins = {file: _origin(system, match) for file, match in found[system].items()}
     return _with_receipts(origins, found[system], files) if system == "Blackboard" else origins
 
 
-def _matches(system: str, files: list[File]) -> dict[File, re.Match[str]]:
+def _matches(system: str, files: list[File]) -> Matches:
     """For each file the outermost part of its path that fits: students name the inner ones."""
     return {
         file: match
@@ -72,6 +69,18 @@ def _matches(system: str, files: list[File]) -> dict[File, re.Match[str]]:
         for part in ([file.name] if system in FLAT else reversed(file.path.split("/")))
         if (match := SYSTEMS[system].fullmatch(part[:500]))
     }
+
+
+def _truly_canvas(matches: Matches, files: list[File], labs: str) -> Matches:
+    """Canvas's pattern is so loose that students' own names for their files can fit it."""
+    people = {(match["id"], match["name"]) for match in matches.values()}
+    names_per_id = Counter(number for number, _ in people)
+    kept = {
+        file: match
+        for file, match in matches.items()
+        if names_per_id[match["id"]] == 1 and not re.match(labs, file.name)
+    }
+    return kept if len(kept) >= sum(bool(re.match(labs, file.name)) for file in files) else {}
 
 
 def _origin(system: str, match: re.Match[str]) -> Origin:
@@ -92,7 +101,7 @@ def _origin(system: str, match: re.Match[str]) -> Origin:
 
 
 def _with_receipts(
-    origins: dict[File, Origin], matches: dict[File, re.Match[str]], files: list[File]
+    origins: dict[File, Origin], matches: Matches, files: list[File]
 ) -> dict[File, Origin]:
     """Blackboard joins title and username with "_", which both may hold. Its receipts tell.
 

@@ -12,7 +12,7 @@ DASHED = re.compile(r"(.+)-([1-9]\d?)")
 NUMBER = re.compile(r"[A-Za-z]*\d{4}[A-Za-z\d]*(?:-\d+)*")  # a student number, as in "B0012345"
 NUMBER_THEN_NAME = re.compile(r"([A-Za-z]*\d{5}[A-Za-z\d]*)[-_]\D{2,}(-\d\d?)?")
 REMARK = re.compile(
-    r"(?:^|[-_\s]+)(?:answers?|completed?|copy|done|draft|final|new|solutions?|submission|v\d"
+    r"(?:^|[-_\s]+)(?:answers?|completed?|copy|done|draft|final|new|solutions?|submissions?|v\d"
     r"|student[-_ ]?id|checkpoint)(?:-\d\d?)?$",
     re.IGNORECASE,
 )

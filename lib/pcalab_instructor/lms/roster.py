@@ -36,7 +36,9 @@ def match(sheet: Sheet, origins: list[Origin]) -> tuple[dict[str, Row], dict[str
 def likely_cause(sheet: Sheet, unmatched: Iterable[str]) -> str:
     """What a spreadsheet program may have done to the file, if there are signs of it."""
     cells = {_key(cell.strip()) for row in sheet.rows for cell in row.cells}
-    if any(each.startswith("0") and each.lstrip("0") in cells for each in unmatched):
+    padded = {len(cell) for cell in cells if cell.startswith("0") and cell.isdecimal()}
+    bare = (each.lstrip("0") for each in unmatched if each[0] == "0" and len(each) not in padded)
+    if not cells.isdisjoint(bare):
         return f"The ids in {sheet.path} seem to have lost their leading zeros. Export it again."
     if not sheet.is_unicode:
         return f"Names in {sheet.path} cannot be read. Export or save it again as UTF-8."

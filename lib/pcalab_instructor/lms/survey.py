@@ -58,10 +58,9 @@ def survey(lab: Lab, path: Path, scratch: Path) -> list[Item]:
         for item, file in (pair for outer in download for pair in _contents(outer)):
             item.origin = origins.get(item.outer)
             items.append(item)
+            unpacked += file.size if file else 0
+            files.check_size(len(items), unpacked, files.MAX_DOWNLOAD)  # with the zips inside it
             if file:
-                unpacked += file.size
-                if unpacked > files.MAX_DOWNLOAD[1]:
-                    raise Refused("the zips inside it unpack to more than the limit")
                 _examine(item, file, lab, labs, scratch)
     _name_plainly([item for item in items if not item.origin], lab, pattern)
     for item in items:

@@ -86,7 +86,8 @@ def packed(lab: Lab, origin: Origin, page: bytes) -> tuple[str, bytes]:
     # Canvas hands feedback over under the name of the submitted file, so it must be of that kind.
     if origin.reply.lower().endswith(".zip"):
         return origin.reply, zipped([("feedback.html", page)])
-    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": page.decode()}}
+    body = page.decode().split("<body>", 1)[-1]  # the page's styles would change the editor's
+    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
     cell: dict[str, object] = {
         "cell_type": "code",
         "source": "# Your feedback is below. There is nothing to run.",
