@@ -5,6 +5,7 @@ They make up small chambers of their own, so marks do not depend on the votes th
 
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -111,7 +112,7 @@ TAKES_A_SIDE = diagnosis(
 )
 
 
-def _codes(result: object, votes: pd.DataFrame) -> dict[str, Array]:
+def _codes(result: Any, votes: pd.DataFrame) -> dict[str, Array]:
     """What each word of the record became: NaN, where that is not a number."""
     if isinstance(result, pd.DataFrame) and set(result.index) == set(votes.index):
         result = result.loc[votes.index]  # stacking and unstacking sorts the labels
