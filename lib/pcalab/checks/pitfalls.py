@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import wraps
+from functools import lru_cache, wraps
 from itertools import product
 from typing import Any
 
@@ -51,6 +51,7 @@ def tried_on(
 
     One part of a question sets `may_change=False`, so that changing an argument costs that part.
     """
+    cases = lru_cache(cases)  # a class meets the same ones, and each function gets copies
 
     def decorate(check: Callable[..., None]) -> Callable[..., None]:
         @wraps(check)

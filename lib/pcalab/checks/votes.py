@@ -5,6 +5,7 @@ They make up small chambers of their own, so marks do not depend on the votes th
 
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,7 @@ def _tables(seed: int) -> Cases:
     return {"a small chamber": (wide,), "a chamber with few divisions": (tall,)}
 
 
+@lru_cache
 def _givens(seed: int) -> dict[str, Given]:
     return {case: Given(X, prepare="centre", average=False) for case, (X,) in _tables(seed).items()}
 
