@@ -1,6 +1,7 @@
 """Small courses and submissions for the tests of the instructor's commands."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -97,16 +98,17 @@ def edit_source(lab, name, change):
     lab.source.write_text(json.dumps(notebook))
 
 
-def command(line, cwd, **options):
+def command(line, cwd):
     """Run an installed command, which must succeed, and return all that it printed."""
     program, *arguments = line.split()
+    found = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
         [BIN / program, *arguments],
         cwd=cwd,
         text=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        **options,
+        env={name: value for name, value in found.items() if name != "MPLBACKEND"},
     )
     assert done.returncode == 0, done.stdout
     return done.stdout

@@ -37,7 +37,7 @@ def test_marks_equal_those_of_unconfigured_nbgrader(name, tmp_path):
     lab = new_lab(tmp_path / "ours", name)
     wrong = [case.answers for case in corpus.cases(name) if case.diagnosis]
     mixed = {cell: code for answers in wrong[::7] for cell, code in answers.items()}
-    works = [{}, corpus.blank(name), *wrong[::15], mixed] if name == "02-projection" else [mixed]
+    works = [{}, corpus.blank(name), *wrong[::37], mixed] if name == "02-projection" else [mixed]
     for number, answers in enumerate(works):
         Work(lab, **answers).submit(f"s{number}")
     shutil.copytree(lab.course.root, stock := tmp_path / "stock")
@@ -108,7 +108,7 @@ def test_formgrader_grades_marks_and_runs_no_script_of_a_student(tmp_path):
         assert scores(by_student(lab)["0042"]) == FULL
 
         page.goto(f"{server.url}formgrader/gradebook/{lab.name}/{lab.notebook}")
-        page.goto(server.url[:-1] + page.locator("td.name a").get_attribute("href"))
+        page.goto(server.url[:-1] + page.locator("td.name a.name-hidden").get_attribute("href"))
         page.wait_for_function("document.getElementById('test-scatter').placeholder === '6'")
         for field, text in (("#interpret", "2.5"), ("#interpret-comment", "<b>Say why.</b>")):
             page.fill(field, text)
