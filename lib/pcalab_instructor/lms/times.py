@@ -10,13 +10,12 @@ def parse(text: str) -> datetime | None:
     """A date with its time of day, or None if it is not one or could be read in two ways."""
     if not re.search(r"\d:\d\d", text):
         return None
-    orders = [False] if re.match(r"\s*\d{4}", text) else [False, True]
+    year_first = re.match(r"\s*\d{4}", text)
     try:
-        # Two different defaults expose a missing year, month or day.
+        # Two orders expose "02/03", and two defaults a missing year, month or day.
         readings = {
-            parser.parse(text, dayfirst=order, default=default)
-            for order in orders
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+            parser.parse(text, default=datetime(2000, 1, 1)),
+            parser.parse(text, default=datetime(2004, 3, 3), dayfirst=not year_first),
         }
     except (ValueError, OverflowError):
         return None

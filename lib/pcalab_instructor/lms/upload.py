@@ -53,8 +53,8 @@ class Upload:
                 continue
             if time := times.parse(written):
                 origin = replace(record.origin, time=time.isoformat())
-                records.save(self.lab, replace(record, origin=origin))
-                deadlines.stamp(self.lab, origin, settings)
+                if origin != record.origin:
+                    records.save(self.lab, replace(record, origin=origin))
             elif settings.has_policy and deadlines.due(self.lab) and written != "-":
                 raise CourseError(
                     f"Late work costs marks, but line {row.line} of {self.sheet.path} gives no "
