@@ -1,0 +1,75 @@
+"""Each feature's share of the variance."""
+
+import numpy as np
+
+from pcalab.checks import preparing
+from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.pitfalls.tables import centred, plain_tables
+from pcalab.checks.trials import UNASKED_SCALING, Cases, multiple, slip, tried_on
+from pcalab.checks.values import Array, close, nonzero, numbers, shaped
+from pcalab.checks.variance import PERCENT, WRONG_TOTAL
+
+# variance_shares(X)
+
+SHARES_OF_SPREADS = diagnosis(
+    "shares-of-spreads",
+    "Standard deviations shared out in place of variances",
+    "These follow the standard deviations. It is variances that add up to a total.",
+    "change_the_units",
+)
+NOT_BY_FEATURE = diagnosis(
+    "not-by-feature",
+    "Shares of components, or sorted shares, for shares of features",
+    "Your shares are sorted, or belong to components. Entry j should belong to column j.",
+    "change_the_units",
+)
+WRONG_VARIANCES = diagnosis(
+    "wrong-variances",
+    "Not in proportion to the variances",
+    "The shares are not in proportion to the variances of the columns.",
+    "change_the_units",
+)
+
+
+def _with_a_wide_column(seed: int) -> Cases:
+    cases = plain_tables(seed)
+    for (X,) in cases.values():
+        X[:, 2] *= np.linalg.norm(X.std(axis=0)) / X[:, 2].std()
+    return cases
+
+
+def _read_shares(result: object, X: Array) -> tuple[Mistake | None, Mistake | None]:
+    """The slips in the proportions and in the total. An answer that has neither form is raised."""
+    found, given = nonzero(numbers(result, (None,))), centred(X)
+    if len(found) == given.n:
+        raise preparing.ALONG_ROWS()
+    found, squares = shaped(found, (given.d,)), (given.data**2).sum(axis=0)
+    if any(
+        close(found, squares / given.spectrum.values.sum() / given.n * by)
+        for by in given.conventions
+    ):
+        return None, None
+    if close(found, np.full(given.d, found[0])):
+        raise UNASKED_SCALING()
+    options = {None: squares, SHARES_OF_SPREADS: squares**0.5, preparing.NOT_CENTRED: (X**2).sum(0)}
+    mistake, by = multiple(found, options)
+    if not by:
+        slips = {NOT_BY_FEATURE: [given.spectrum.padded, np.sort(squares)[::-1]]}
+        raise slip(np.sort(found)[::-1], slips, WRONG_VARIANCES, preparing.factor)
+    if mistake and close(found.sum(), 1):
+        return mistake, None
+    return mistake, PERCENT() if close(found.sum(), 100) else WRONG_TOTAL(total=found.sum())
+
+
+@tried_on(_with_a_wide_column)
+def proportions(result: object, X: Array) -> None:
+    """The shares are in proportion to the variances of the columns."""
+    if mistake := _read_shares(result, X)[0]:
+        raise mistake
+
+
+@tried_on(_with_a_wide_column, may_change=False)
+def whole(result: object, X: Array) -> None:
+    """They add up to 1."""
+    if mistake := _read_shares(result, X)[1]:
+        raise mistake

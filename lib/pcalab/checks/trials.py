@@ -1,0 +1,111 @@
+"""Building the check of a function: the cases to try it on, and the usual slips to name."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache, wraps
+from typing import Any
+
+import numpy as np
+
+from pcalab.checks import preparing
+from pcalab.checks.functions import Arguments, trial
+from pcalab.checks.marks import Diagnosis, Mistake, diagnosis
+from pcalab.checks.values import (
+    Array,
+    Shape,
+    close,
+    close_up_to_sign,
+)
+
+Cases = dict[str, Arguments]
+
+NOT_A_PAIR = diagnosis(
+    "not-a-pair",
+    "One result where two are wanted",
+    "Your function should return two things, with a comma between them: {names}.",
+)
+PAIR_SWAPPED = diagnosis(
+    "pair-swapped",
+    "Two results in the wrong order",
+    "Your two results have changed places. The order is {names}.",
+)
+UNASKED_SCALING = diagnosis(
+    "unasked-scaling",
+    "A table standardised when it should keep its units",
+    "The columns have been scaled to equal spread. This question keeps their own units.",
+    "change_the_units",
+)
+
+
+def tried_on(
+    cases: Callable[[int], Cases], *, may_change: bool = True
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Turn `check(result, *arguments)` into `check(function, seed=0)`, run on `cases(seed)`.
+
+    One part of a question sets `may_change=False`, so that changing an argument costs that part.
+    """
+    cases = lru_cache(cases)  # a class meets the same ones, and each function gets copies
+
+    def decorate(check: Callable[..., None]) -> Callable[..., None]:
+        @wraps(check)
+        def tried(function: object, seed: int = 0) -> None:
+            trial(function, check, cases(seed), may_change=may_change)
+
+        return tried
+
+    return decorate
+
+
+def pair(result: Any, names: str, first: Shape = (), second: Shape = ()) -> tuple[Any, Any]:
+    """The two things that a function returned, unless their shapes show them to be swapped."""
+    if isinstance(result, str | Mapping) or not hasattr(result, "__iter__"):
+        raise NOT_A_PAIR(names=names)
+    if len(both := list(result)) != 2:
+        raise NOT_A_PAIR(names=names)
+    if first != second and (np.shape(both[1]), np.shape(both[0])) == (first, second):
+        raise PAIR_SWAPPED(names=names)
+    return both[0], both[1]
+
+
+def slip(
+    found: Array,
+    slips: Mapping[Diagnosis, list[Any]],
+    otherwise: Diagnosis,
+    same: Callable[[Any, Any], object] = close,
+) -> Mistake:
+    """Name a wrong answer after the first of the usual slips that would have given it."""
+    for kind, results in slips.items():
+        if any(same(found, np.asarray(result)) for result in results):
+            return kind()
+    return otherwise()
+
+
+def multiple(
+    found: Array, options: Mapping[Diagnosis | None, Array]
+) -> tuple[Mistake | None, float]:
+    """The slip that `found` is a positive multiple of, and the factor: 0 if there is no such slip.
+
+    In `options`, None stands for the right answer.
+    """
+    for kind, option in options.items():
+        if (by := preparing.factor(found, option)) and by > 0:
+            return kind() if kind else None, by
+    return None, 0
+
+
+def parallel(found: Array, wanted: Array) -> bool:
+    """Whether each column of `found` is a multiple of that of `wanted`."""
+    a, b = (each / np.linalg.norm(each, axis=0).clip(min=1e-300) for each in (found, wanted))
+    return close_up_to_sign(a, b)
+
+
+@contextmanager
+def trying() -> Iterator[None]:
+    """Run a student's functions on the lesson's data. If they fail, say so and carry on."""
+    try:
+        yield
+    except NotImplementedError:
+        print("This cell needs an answer that is not written yet. The rest of the lab does not.")
+    except Exception as error:
+        print(f"This cell stopped at {type(error).__name__}: {error}")
+        print("Look for a ✗ under your answers above. The rest of the lab runs without them.")

@@ -1,0 +1,64 @@
+"""The small chambers that Lab 3's functions are tried on."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from pcalab.checks.given import Given
+from pcalab.checks.trials import Cases
+from pcalab.checks.values import Array
+from pcalab.legco import Chamber
+
+WORDS = np.array(["No", "Absent", "Yes", "Abstain", "Present"], dtype=object)
+
+
+def lesson_table(chamber: Chamber) -> pd.DataFrame:
+    """The encoded votes that the lesson works on, whatever the state of the student's answers."""
+    return _as_numbers(chamber.votes)
+
+
+def _as_numbers(votes: pd.DataFrame) -> pd.DataFrame:
+    places = pd.Index(WORDS).get_indexer(votes.to_numpy().ravel()).reshape(votes.shape)
+    return pd.DataFrame(np.where(places < 3, places - 1.0, 0), votes.index, votes.columns)
+
+
+def record(seed: int, members: int, divisions: int, words: int = 5) -> pd.DataFrame:
+    """Two camps and some noise, in the first `words` of WORDS."""
+    random = np.random.default_rng([seed, members])
+    shape = (members, divisions)
+    places = 1 + np.outer(*(random.choice([-1, 1], size) for size in shape))
+    strays = random.random(shape) < random.uniform(0.3, 0.9, (members, 1))
+    places = np.where(strays, random.integers(words, size=shape), places)
+    places[:2] = random.permuted(np.tile([[0], [2]], divisions), axis=0)
+    places[2, :words] = range(words)
+    names = [f"Member {number}" for number in random.permutation(members)]
+    columns = [f"20200101-{number + 1}" for number in range(divisions)]
+    return pd.DataFrame(WORDS[places], pd.Index(names, name="member"), columns, dtype=object)
+
+
+def records(seed: int) -> Cases:
+    return {
+        "a small chamber": (record(seed, 12, 20),),
+        "a chamber whose record has only three of the words": (record(seed, 7, 7, words=3),),
+    }
+
+
+def tables(seed: int) -> Cases:
+    wide, tall = (_as_numbers(record(seed, *shape)).to_numpy() for shape in [(12, 20), (25, 8)])
+    return {"a small chamber": (wide,), "a chamber with few divisions": (tall,)}
+
+
+@lru_cache
+def givens(seed: int) -> dict[str, Given]:
+    return {case: Given(X, prepare="centre", average=False) for case, (X,) in tables(seed).items()}
+
+
+def composed(given: Given) -> Array:
+    """The matrix that has the spectrum of `given`."""
+    root = given.spectrum.vectors * np.sqrt(given.spectrum.values)
+    return np.asarray(root @ root.T)
+
+
+def flipped(vectors: Array, seed: int) -> Array:
+    return np.asarray(vectors * np.random.default_rng(seed).choice([-1, 1], vectors.shape[1]))

@@ -1,0 +1,162 @@
+"""The scatter matrix, its leading eigenpairs and their share."""
+
+import numpy as np
+
+from pcalab.checks import eigenpairs, preparing
+from pcalab.checks.functions import K_FIXED, TIES, call
+from pcalab.checks.given import Given
+from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.trials import UNASKED_SCALING, Cases, multiple, pair, slip, tried_on
+from pcalab.checks.values import Array, close, nonzero, numbers
+from pcalab.checks.variance import PERCENT
+from pcalab.checks.votes.chambers import composed, givens, tables
+
+# scatter(X)
+
+COVARIANCE = diagnosis(
+    "covariance-for-scatter",
+    "The covariance matrix given for the scatter matrix",
+    "These are averages over the members, which make the covariance matrix. The scatter matrix "
+    "holds sums.",
+)
+
+
+def _read_scatter(result: object, X: Array) -> tuple[Mistake | None, float]:
+    """How the table was wrongly prepared, if it was, and the factor on its sums of products."""
+    found, given = nonzero(numbers(result)), Given(X, prepare="centre", average=False)
+    ways = {
+        None: given.data,
+        preparing.NOT_CENTRED: X,
+        preparing.ALONG_ROWS: X - X.mean(axis=1, keepdims=True),
+        preparing.WHOLE_TABLE: X - X.mean(),
+        UNASKED_SCALING: Given(X).data,
+    }
+    mistake, by = multiple(found, {kind: np.inner(Z.T, Z.T) for kind, Z in ways.items()})
+    if not by:
+        preparing.matrix(found, given)
+    return mistake, by or 1
+
+
+@tried_on(tables)
+def centred_products(result: object, X: Array) -> None:
+    """It is the scatter matrix of the centred table, but perhaps for a factor."""
+    if mistake := _read_scatter(result, X)[0]:
+        raise mistake
+
+
+@tried_on(tables, may_change=False)
+def sums(result: object, X: Array) -> None:
+    """The products are summed over the members, and not averaged."""
+    by = _read_scatter(result, X)[1]
+    if close(1 / by, len(X)) or close(1 / by, len(X) - 1):
+        raise COVARIANCE()
+    if not close(by, 1):
+        raise preparing.WRONG_DIVISOR(factor=by)
+
+
+# top_eigenpairs(S, k)
+
+WRONG_END = diagnosis(
+    "wrong-end",
+    "The smallest eigenvalues returned",
+    "These come from the small end of the spectrum. The map needs the large end.",
+    "turn_the_line",
+)
+
+
+def _matrices(seed: int) -> Cases:
+    found = givens(seed)
+    return {case: (composed(found[case]), k) for case, k in zip(found, (5, 3), strict=True)}
+
+
+def _read_eigenpairs(result: object, S: Array, k: int) -> tuple[object, object, Given]:
+    values, vectors = pair(result, "`values, vectors`", (k,), (len(S), k))
+    sizes, directions = np.linalg.eigh(S)
+    root = (directions * np.sqrt(sizes.clip(min=0))).T
+    return values, vectors, Given(root, prepare="nothing", average=False)
+
+
+def _leading_values(result: object, S: Array, k: int) -> None:
+    values, _, given = _read_eigenpairs(result, S, k)
+    found, spectrum = numbers(values, (None,)), given.spectrum.values
+    if len(found) != k:
+        raise K_FIXED()
+    if found.any() and close(np.sort(found)[::-1], spectrum[-k:], spectrum[0]):
+        raise WRONG_END()
+    eigenpairs.eigenvalues(found, given, k)
+
+
+def _leading_vectors(result: object, S: Array, k: int) -> None:
+    values, vectors, given = _read_eigenpairs(result, S, k)
+    shape = numbers(vectors, real=False).shape
+    if len(shape) == 2 and shape[0] == len(S) and shape[1] != k:
+        raise K_FIXED()
+    eigenpairs.eigenvectors(vectors, given, values, k)
+
+
+leading_values = tried_on(_matrices)(_leading_values)
+leading_vectors = tried_on(_matrices)(_leading_vectors)
+
+
+def survives_ties(function: object, seed: int = 0) -> None:
+    """Its eigenvectors are still right, and its argument unchanged, when eigenvalues are equal."""
+    # eigsh starts at random, so only among many equal eigenvalues are two sure to tie exactly.
+    # Up to 20 columns, it searches the whole space and misses none of them.
+    S, k = np.kron(np.eye(10), [[5.0, 3.0], [3.0, 5.0]]) * 2 ** (seed % 5), 18 - seed % 3
+    leading_vectors(function, seed)
+    try:
+        _leading_vectors(call(function, S, k, may_change=True), S, k)
+    except Mistake:
+        raise TIES() from None
+    call(function, S, k)
+
+
+# energy_share(S, values)
+
+SHARE_OF_ITSELF = diagnosis(
+    "share-of-itself",
+    "Eigenvalues divided by their own sum",
+    "Your share is 1. The total must also count the eigenvalues that you were not given.",
+    "how_many_components",
+)
+NOT_THE_TRACE = diagnosis(
+    "not-the-trace",
+    "The wrong total energy",
+    "You have divided by something other than the total energy. Only the diagonal of S counts "
+    "towards that, and here its entries are not 1.",
+    "how_many_components",
+)
+ONE_COMPONENT = diagnosis(
+    "one-component",
+    "One component's share for the share of all",
+    "This is the share of one component. The question asks what they hold together.",
+    "how_many_components",
+)
+WRONG_SHARE = diagnosis(
+    "wrong-energy-share",
+    "Not the share of the energy",
+    "This is not the energy along the given components as a share of the energy along all.",
+    "how_many_components",
+)
+
+
+def _partial_spectra(seed: int) -> Cases:
+    return {
+        case: (S, np.linalg.eigvalsh(S)[: -k - 1 : -1]) for case, (S, k) in _matrices(seed).items()
+    }
+
+
+@tried_on(_partial_spectra, may_change=False)
+def share_of_energy(result: object, S: Array, values: Array) -> None:
+    """It is the share of the whole spectrum that `values` make up."""
+    found, spectrum = numbers(result, ()), np.linalg.eigvalsh(S)
+    shares = values / spectrum.sum()
+    if not close(found, shares.sum(), 1):
+        totals = np.array([S.sum(), np.abs(S).sum(), np.linalg.norm(S), (S**2).sum(), len(S), 1])
+        slips = {
+            PERCENT: [100 * shares.sum()],
+            SHARE_OF_ITSELF: [1],
+            ONE_COMPONENT: list(shares),
+            NOT_THE_TRACE: list(values.sum() / totals),
+        }
+        raise slip(found, slips, WRONG_SHARE)

@@ -1,0 +1,142 @@
+"""The maps of the members and of the divisions."""
+
+import sys
+from collections.abc import Callable
+
+import numpy as np
+
+from pcalab.checks import eigenpairs, projecting
+from pcalab.checks.functions import call
+from pcalab.checks.given import Given
+from pcalab.checks.marks import Diagnosis, diagnosis
+from pcalab.checks.pictures import Picture, picture
+from pcalab.checks.scatters import Scatter
+from pcalab.checks.trials import (
+    Cases,
+    pair,
+    parallel,
+    slip,
+    tried_on,
+)
+from pcalab.checks.values import Array, close_up_to_sign, nonzero, numbers, usable
+from pcalab.checks.votes.chambers import flipped, givens
+
+# project_3d(Xc, vectors)
+
+
+def _with_vectors(seed: int) -> Cases:
+    return {
+        case: (given.data, flipped(given.spectrum.vectors[:, :k], seed))
+        for (case, given), k in zip(givens(seed).items(), (5, 4), strict=True)
+    }
+
+
+def _read_projection(result: object, Xc: Array) -> tuple[object, object, Given]:
+    given = Given(Xc, prepare="centre", average=False)
+    return *pair(result, "`W_3D, scores`", (given.d, 3), (given.n, 3)), given
+
+
+@tried_on(_with_vectors)
+def three_axes(result: object, Xc: Array, vectors: Array) -> None:
+    """The first result is the 3-D projection matrix."""
+    W, _, given = _read_projection(result, Xc)
+    eigenpairs.axes(W, 3, given, vectors)
+
+
+@tried_on(_with_vectors, may_change=False)
+def three_scores(result: object, Xc: Array, vectors: Array) -> None:
+    """The second holds the members' coordinates along the student's axes."""
+    W, scores, given = _read_projection(result, Xc)
+    projecting.scores(scores, 3, given, W)
+
+
+# draw_map(scores, groups)
+
+
+def drawing(function: Callable[[], object], seed: int = 0) -> Scatter:
+    """What a function, given as `lambda: draw_map`, draws for a made-up chamber."""
+    _, given = givens(seed).values()
+    scores = given.data @ flipped(given.spectrum.vectors[:, :3], seed)
+    names = ["north", "south"] if seed % 2 else ["front bench", "gallery", "cross bench"]
+    groups = np.random.default_rng(seed).permutation(np.resize(names, given.n))
+    return Scatter(lambda: _drawn(function(), scores, groups), 3, given, groups, [scores])
+
+
+def _drawn(function: object, scores: Array, groups: Array) -> Picture:
+    """Read the function's figure, and close it so that the notebook does not show it."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    before = pyplot.get_fignums() if pyplot else []
+    try:
+        result = call(function, scores, groups, may_change=True)
+        return picture(result[0] if type(result) is tuple and result else result)  # fig, ax
+    finally:
+        if pyplot:
+            for number in set(pyplot.get_fignums()).difference(before):
+                pyplot.close(number)
+
+
+# division_map(Xc, W)
+
+CENTRED_AGAIN = diagnosis(
+    "centred-again",
+    "The transposed table centred again",
+    "The transposed table has been centred afresh, as a PCA routine would do. That removes each "
+    "member's mean, and asks a different question.",
+    "forget_to_centre",
+)
+W_IGNORED = diagnosis(
+    "w-ignored",
+    "A new decomposition in place of the given axes",
+    "Your columns belong to the leading components, but `W` held others. Use the `W` you are "
+    "given: no new decomposition is needed.",
+)
+WRONG_TWINS = diagnosis(
+    "wrong-transposed-axes",
+    "Not the axes of the transposed table",
+    "Column j should be an eigenvector of the members-by-members matrix, with the eigenvalue of "
+    "column j of `W`. Yours is not.",
+)
+
+
+def _with_some_axes(seed: int) -> Cases:
+    wide, tall = givens(seed).values()
+    return {
+        "a small chamber": (wide.data, flipped(wide.spectrum.vectors[:, :3], seed)),
+        "the second and fourth axes": (tall.data, flipped(tall.spectrum.vectors[:, [1, 3]], seed)),
+    }
+
+
+def _read_twins(result: object, Xc: Array, W: Array) -> tuple[object, object]:
+    return pair(result, "`U, division_scores`", (len(Xc), W.shape[1]), W.shape)
+
+
+def _twins(Xc: Array, W: Array) -> tuple[Array, dict[Diagnosis, list[Array]]]:
+    """The transposed table's axes that go with `W`, and those that the usual slips give."""
+    k = W.shape[1]
+    leading, afresh = (Given(Xc.T, prepare=how).spectrum.vectors for how in ("nothing", "centre"))
+    chosen = np.abs(leading.T @ Xc @ W).argmax(axis=0)
+    return leading[:, chosen], {W_IGNORED: [leading[:, :k]], CENTRED_AGAIN: [afresh[:, :k]]}
+
+
+@tried_on(_with_some_axes)
+def transposed_axes(result: object, Xc: Array, W: Array) -> None:
+    """The first result holds the unit axes of the transposed table that go with those in `W`."""
+    U = eigenpairs.columns(nonzero(numbers(_read_twins(result, Xc, W)[0])), len(Xc), W.shape[1])
+    right, slips = _twins(Xc, W)
+    if not close_up_to_sign(U, right):
+        raise slip(U, {eigenpairs.NOT_UNIT: [right], **slips}, WRONG_TWINS, parallel)
+
+
+@tried_on(_with_some_axes, may_change=False)
+def division_scores(result: object, Xc: Array, W: Array) -> None:
+    """The second holds the divisions' coordinates along those axes, or along the student's."""
+    U, scores = _read_twins(result, Xc, W)
+    found, own = nonzero(numbers(scores)), usable(U, (len(Xc), None))
+    right = _twins(Xc, W)[0]
+    allowed = [right, own] if own is not None and eigenpairs.telling(own) else [right]
+    if any(close_up_to_sign(found, Xc.T @ axes) for axes in allowed):
+        return
+    found = eigenpairs.columns(found, *W.shape)
+    afresh = Given(Xc.T, prepare="centre").data
+    slips = {projecting.WHITENED: [W], CENTRED_AGAIN: [afresh @ axes for axes in allowed]}
+    raise slip(found, slips, projecting.WRONG_SCORES, parallel)
