@@ -7,6 +7,7 @@ c.CourseDirectory.course_id = "pcalab"
 # Deadlines. Late work is shown as late, and loses marks only if you set a penalty.
 # c.Deadlines.due = {"02-projection": "2027-03-01 23:59"}
 # c.Deadlines.timezone = "Asia/Taipei"
+# c.Deadlines.extensions = {"02-projection": {"0012345": "2027-03-04"}}
 # c.Deadlines.penalty_per_day = 0.1
 
 # What one submission may use while it is marked. These are the defaults.

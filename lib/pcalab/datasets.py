@@ -1,5 +1,7 @@
 """The tables of Labs 1 and 2."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -22,6 +24,11 @@ WINE_FEATURES = [
 
 def load_wine() -> pd.DataFrame:
     """The UCI Wine data: 178 wines, `Class label` (the cultivar, 1 to 3) and 13 measurements."""
+    return _wine().copy()
+
+
+@cache
+def _wine() -> pd.DataFrame:
     from sklearn import datasets  # slow to import, and only this function needs it
 
     measurements, classes = datasets.load_wine(return_X_y=True)

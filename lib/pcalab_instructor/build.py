@@ -48,7 +48,7 @@ def release(lab: Lab, rubric: Rubric) -> Files:
 
 
 def _faults(lab: Lab, rubric: Rubric, pool: Pool) -> Iterator[str]:
-    yield from _leaks(lab, rubric)
+    yield from leaks(lab, rubric)
     try:
         solved, _ = pool.mark(rubric, Submission(notebooks.source_cells(lab)))
         blank, _ = pool.mark(rubric, Submission(rubric.released))
@@ -65,7 +65,7 @@ def _faults(lab: Lab, rubric: Rubric, pool: Pool) -> Iterator[str]:
                 yield f"a blank notebook scores {blank.marks[name].score:g} in {name}."
 
 
-def _leaks(lab: Lab, rubric: Rubric) -> Iterator[str]:
+def leaks(lab: Lab, rubric: Rubric) -> Iterator[str]:
     """Markers that nbgrader passed over, and secret text that stands somewhere else too."""
     texts = {f"cell {c.grade_id or c.id or n}": c.source for n, c in enumerate(rubric.released, 1)}
     texts |= {name: data.decode(errors="replace") for name, data in rubric.files.items()}

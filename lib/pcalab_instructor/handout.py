@@ -64,14 +64,12 @@ def _labs(course: Course) -> dict[str, bytes]:
 def _release(lab: Lab) -> dict[str, bytes]:
     """Made afresh, and so free of whatever running the released notebook has left behind."""
     rubric = Rubric.of(lab)
-    texts = [cell.text for cell in rubric.released]
     try:
         on_disk = notebooks.read((lab.folder("release") / lab.source.name).read_bytes())
     except notebooks.Unreadable:
         on_disk = []
-    texts_on_disk = [cell.text for cell in on_disk]
-    supporting = [data.decode(errors="replace") for data in rubric.files.values()]
-    if texts != texts_on_disk or any(map(build.MARKER.search, [*texts, *supporting])):
+    stale = [cell.text for cell in on_disk] != [cell.text for cell in rubric.released]
+    if stale or any(build.leaks(lab, rubric)):
         raise CourseError(
             f"The release of {lab.name} is not one that `pcalab build` has checked for solutions, "
             f"or it or its source has changed since. Run `pcalab build {lab.name}`."

@@ -13,6 +13,7 @@ _ENVIRONMENT = Environment(
     auto_reload=False,
 )
 _ENVIRONMENT.filters["number"] = lambda value: f"{round(value, 2):g}"
+_ENVIRONMENT.filters["text"] = lambda saved: saved if isinstance(saved, str) else "".join(saved)
 
 
 def render(template: str, **values: Any) -> bytes:
