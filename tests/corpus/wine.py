@@ -21,6 +21,15 @@ def chosen(name, diagnosis, *names):
 
 
 RIGHT = [
+    right("means to one decimal", class_means=GROUPS + ".mean().round(1)"),
+    right(
+        "means in a dict",
+        class_means="class_means = {c: X_wine[Y_wine == c].mean(0) for c in (3, 1, 2)}",
+    ),
+    right(
+        "predictors shortened and respelt",
+        predictors="hue_predictors = ['OD280/OD315', 'Malic', 'Colour intensity']",
+    ),
     right(
         "means by masks",
         class_means="class_means = [X_wine[Y_wine == c].mean(0) for c in (1, 2, 3)]",

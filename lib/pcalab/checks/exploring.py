@@ -1,5 +1,6 @@
 """Checks of the first steps with a table: summaries by class, and a choice of predictors."""
 
+from difflib import get_close_matches
 from itertools import combinations
 from typing import Any
 
@@ -88,6 +89,7 @@ def predictors(found: Any, table: pd.DataFrame, target: str, count: int, limit: 
 
 def _aligned(found: Any, features: pd.Index, label: str, classes: Array) -> Any:
     """A labelled answer in the table's order. Anything else is read by position."""
+    found = pd.DataFrame(found).T if isinstance(found, dict) else found
     if isinstance(found, pd.Series) and set(found.index) >= set(features):
         return found[features]
     if not isinstance(found, pd.DataFrame):
@@ -102,12 +104,17 @@ def _aligned(found: Any, features: pd.Index, label: str, classes: Array) -> Any:
 
 def _agree(found: Array, wanted: Array) -> bool:
     """Column by column, so that a feature in small units counts as much as one in large."""
-    return all(map(close, found.T, wanted.T))
+    return all(map(close, found.T, wanted.T)) or close(found, wanted.round(1), scale=1)
 
 
 def _names(found: Any, columns: pd.Index) -> list[Any]:
-    """The column that each entry of `found` names, in any letter case; None where there is none."""
+    """The column that each entry of `found` names, if shortened or misspelt too; else None."""
     if isinstance(found, pd.Series) and found.dtype.kind == "f":  # the correlations themselves
         found = found.index
     known = {str(name).casefold(): name for name in columns}
-    return [known.get(str(name).strip().casefold()) for name in found] if np.iterable(found) else []
+    texts = [str(name).strip().casefold() for name in found] if np.iterable(found) else []
+    matches = [
+        get_close_matches(text, known, 1, 0.85) or [name for name in known if name.startswith(text)]
+        for text in texts
+    ]
+    return [known[match[0]] if len(match) == 1 else None for match in matches]

@@ -28,7 +28,8 @@ UNFINISHED = diagnosis(
 RAISES = diagnosis(
     "raises",
     "A function that raises an error",
-    "Your function raised {error}. Call it yourself on such an input to see where.",
+    "Your function raised {error}. Call it yourself on such an input to see where, and check "
+    "that it uses only its arguments.",
 )
 NEVER_RETURNS = diagnosis(
     "never-returns",

@@ -129,7 +129,7 @@ def _coordinates(artist: Any, dimensions: int) -> Array | None:
         columns = getattr(artist, "_offsets3d", np.transpose(artist.get_offsets()))
     elif isinstance(artist, Line2D):
         columns = getattr(artist, "_verts3d", np.transpose(artist.get_xydata()))
-    elif isinstance(artist, Text) and len(artist.get_text()) in (1, 2):  # a class's digit
+    elif isinstance(artist, Text) and 0 < len(artist.get_text()) <= 3:  # a class's number
         columns = getattr(artist, "get_position_3d", artist.get_position)()
     elif isinstance(artist, Ellipse):
         columns = artist.get_center()
