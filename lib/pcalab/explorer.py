@@ -64,7 +64,7 @@ class Explorer(Demo):
             self._settings = settings
             self._refit(**settings)
         if self.fit is None:
-            return Reading({}, "Change the settings above to go on.")
+            return Reading({}, "Change the settings. Hold Shift, Ctrl or ⌘ to pick more features.")
         k = min(k, self.fit.k)
         kept = self.fit.ratios.iloc[:k].sum()
         self._cut.show(k, kept)

@@ -31,6 +31,7 @@ def folder(tmp_path_factory):
 def lab(folder):
     shutil.copy(LECTURE, folder)
     with browser.jupyterlab(folder) as lab:
+        lab.page.set_viewport_size({"width": 1200, "height": 1400})  # room for all of `explore`
         lab.open(LECTURE.name)
         lab.run_all()
         assert lab.errors() == []
@@ -59,8 +60,6 @@ def key_for(control):
     """A key that moves the control from where it is."""
     if control.get_attribute("type") == "checkbox":
         return "Space"
-    if control.evaluate("menu => menu.multiple"):
-        return "Shift+ArrowUp"
     if control.get_attribute("role") != "slider":
         return "ArrowDown" if control.evaluate("menu => menu.selectedIndex == 0") else "ArrowUp"
     now, most = (float(control.get_attribute(f"aria-value{end}")) for end in ("now", "max"))
@@ -75,6 +74,7 @@ def test_every_control_changes_the_picture_by_keyboard(lab, name):
     expect(demo.locator("[class^=still-]")).to_be_hidden()
     controls = demo.locator(".controls").locator("[role=slider], select, input").all()
     assert controls
+    controls.sort(key=lambda c: c.evaluate("e => !!e.multiple"))  # choosing one feature ends a PCA
     seen = [pixels(lab, picture)]
     for control in controls:
         html = screen.inner_html()
@@ -121,6 +121,9 @@ def test_the_map_finds_names_turns_and_zooms(lab):
     x, y = box["x"] + across.mean(), box["y"] + down.mean()
     mouse.move(x, y, steps=3)
     expect(demo.locator(".hovertext")).to_contain_text("Simulated President")
+    buttons = plot.locator(".modebar-btn").evaluate_all("all => all.map(b => b.dataset.title)")
+    assert "Zoom" in buttons
+    assert not any("Share" in title for title in buttons)
 
     def eye():
         camera = plot.evaluate("p => p._fullLayout.scene._scene.getCamera().eye")

@@ -166,3 +166,20 @@ def test_groups_hold_every_row_once_and_look_different(labels, copies):
     classes = groups(hue, len(hue))
     assert sorted(np.concatenate([group.rows for group in classes])) == list(range(len(hue)))
     assert len({(group.colour, group.marker) for group in classes}) == len(classes)
+
+
+@pytest.mark.parametrize("plot", [plots.scores, plots.scatter_matrix])
+def test_no_class_vanishes_when_its_points_are_specks(plot):
+    X = noise(30_000, 2) + 9 * (np.arange(30_000) % 3)[:, None]
+    ax = plot(X, hue=np.arange(30_000) % 3)
+    ax.figure.set(dpi=40, layout_engine="none")
+
+    def rendered():
+        ax.figure.canvas.draw()
+        return bytes(ax.figure.canvas.buffer_rgba())
+
+    pictures = {rendered()}
+    for dots in ax.collections[:3]:
+        dots.set_visible(False)
+        pictures.add(rendered())
+    assert len(pictures) == 4

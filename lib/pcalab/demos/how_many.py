@@ -26,7 +26,6 @@ def how_many_components(data: Any = None, *, hue: Any = None) -> Demo:
     totals, held = fit.ratios.to_numpy().cumsum(), (fit.loadings.to_numpy() ** 2).cumsum(axis=1)
     figure, (left, right) = parts.panels(1.5, 1)
     plots.scree(fit, band=band, ax=left)
-    parts.key(left)
     cut = parts.Cut(left)
     bars = parts.Bars(right, table.columns, "Variance kept of each feature")
     rules = (

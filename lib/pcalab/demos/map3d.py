@@ -125,6 +125,7 @@ def _scene(table: Table, names: pd.Index, title: str) -> Any:
         "margin": {"l": 0, "r": 0, "t": 40, "b": 0},
         "legend": {"itemsizing": "constant", "y": 0.9},
         "scene": {"aspectmode": "data", "camera_eye": {"x": 0.7, "y": -1.9, "z": 0.9}, **axes},
+        "modebar": {"remove": ["sendChartToCloud"]},  # it would upload the user's data
         "uirevision": True,  # a search leaves the camera where it is
     }
     return go.FigureWidget(traces, layout)

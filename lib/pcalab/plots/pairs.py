@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from pcalab.plots.style import PALE, TEXT, Group, footnote, groups, legend, new_axes, plain
+from pcalab.plots.style import PALE, SPECKS, TEXT, Group, footnote, groups, legend, new_axes, plain
 from pcalab.tables import Array, Table, as_table
 
 MAX_PANELS, MAX_CELLS = 30, 1000  # features in a scatter matrix, and in a heatmap
@@ -101,7 +101,7 @@ def _draw_dots(ax: Axes, unit: Array, classes: list[Group]) -> int:
     for group in classes:
         rows = unit[random.permutation(group.rows)[: int(np.ceil(share * len(group.rows)))]]
         x, y = across + rows[:, across], d - 1 - down + rows[:, down]
-        ax.scatter(x, y, size, color=group.colour, marker=group.marker, alpha=0.7, linewidths=0)
+        ax.scatter(x, y, size, color=group.colour, marker=group.marker, alpha=0.7, **SPECKS)
         drawn += len(rows)
     return drawn
 

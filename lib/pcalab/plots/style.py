@@ -19,6 +19,7 @@ RAMP = ("#440154", "#3B528B", "#21918C", "#5EC962", "#D8C400")  # viridis, for a
 MARKERS = "os^DvPX"  # seven against eight colours, so no two classes share both
 MAX_CLASSES = 24
 TEXT = 13
+SPECKS: dict[str, Any] = {"linewidths": 0, "snap": False}  # snapped, a tiny square vanishes
 
 
 class Group(NamedTuple):
@@ -61,7 +62,8 @@ class Cloud:
         self, ax: Axes, points: Array, hue: pd.Series | None = None, size: float = 36, **style: Any
     ) -> None:
         crowding = max(1.0, len(points) / 250)
-        style = {"s": max(1.5, size / crowding**0.7), "alpha": 0.8, "linewidths": 0} | style
+        thinned = {"s": max(1.5, size / crowding**0.7), "alpha": 0.8 / crowding**0.15}
+        style = SPECKS | thinned | style
         self.groups = groups(hue, len(points))
         self.artists = []
         for group in self.groups:
