@@ -4,6 +4,7 @@ A check returns nothing, or raises a `Mistake` that names what went wrong. `Mark
 into points. See docs/exercises.md.
 """
 
+from pcalab.checks import pitfalls, votes
 from pcalab.checks.eigenpairs import axes, eigenvalues, eigenvectors
 from pcalab.checks.exploring import class_means, predictors
 from pcalab.checks.functions import AxesFunction, call, fresh_tables, trial
@@ -42,6 +43,7 @@ __all__ = [
     "numbers",
     "panels",
     "picture",
+    "pitfalls",
     "predictors",
     "prepared",
     "running_total",
@@ -49,4 +51,5 @@ __all__ = [
     "shares",
     "trial",
     "variance_along",
+    "votes",
 ]
