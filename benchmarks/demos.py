@@ -79,28 +79,39 @@ PAGE = """() => {
   });
   watcher.observe(output, { childList: true, subtree: true });
 
-  function move() {  // five steps up, then five down
-    const up = moves++ % 10 < 5, key = up ? "ArrowRight" : "ArrowLeft", now = performance.now();
-    if (control.options) control.selectedIndex += up ? 1 : -1;
-    const change = new Event("change", { bubbles: true });
-    control.dispatchEvent(control.options ? change : new KeyboardEvent("keydown", { key }));
+  const position = () => control.selectedIndex ?? control.getAttribute("aria-valuenow");
+  function press(key) {
+    const now = performance.now(), at = control.selectedIndex;
+    if (control.options) {
+      const wanted = { Home: 0, ArrowLeft: at - 1, ArrowRight: at + 1 }[key];
+      control.selectedIndex = Math.min(wanted, control.length - 1);
+      control.dispatchEvent(new Event("change", { bubbles: true }));
+    } else control.dispatchEvent(new KeyboardEvent("keydown", { key }));
     return now;
   }
   window.steps = async (count, rest) => {
     const times = [];
     while (times.length < count) {
       if (rest) await sleep(rest + 17 * Math.random());  // at no fixed phase of the display's cycle
-      const shown = new Promise(done => { onFrame = done }), start = move();
+      const shown = new Promise(done => { onFrame = done });
+      const start = press(moves++ % 10 < 5 ? "ArrowRight" : "ArrowLeft");
       times.push(await shown - start);
     }
     return times;
   };
-  window.drag = async (count, patience) => {
+  window.drag = async patience => {  // from the low end, a step every 4 ms, for up to 40 steps
     let end, settled = 0;
-    onFrame = time => { settled = time };
-    for (let step = 0; step < count; step++) { await sleep(4); end = move() }
+    press("Home");
     await sleep(patience);
-    return Math.max(0, settled - end);
+    onFrame = time => { settled = time };
+    for (let step = 0; step < 40; step++) {
+      const before = position(), time = press("ArrowRight");
+      if (position() === before) break;
+      end = time;
+      await sleep(4);
+    }
+    await sleep(patience);
+    return settled - end;
   };
 }"""
 
@@ -122,7 +133,7 @@ def compare(lab, call, steps):
     """Milliseconds for a step, for the same through `interact`, and to settle after a drag."""
     show(lab, f"demo = demos.{call}; display(demo)", ".screen svg")
     ours = step_time(lab, steps)
-    drags = [lab.page.evaluate("ms => drag(23, ms)", 150 + 4 * ours) for _ in range(3)]
+    drags = [lab.page.evaluate("ms => drag(ms)", 100 + 3 * ours) for _ in range(3)]
     show(lab, f"demo = demos.{call}; through_interact()", ".widget-output img")
     return ours, step_time(lab, steps), median(drags)
 
