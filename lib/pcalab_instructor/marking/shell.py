@@ -109,7 +109,9 @@ class Shell(InteractiveShell):
         pass
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
-        return super().enable_matplotlib("inline")  # whichever the notebook asks for
+        backend = super().enable_matplotlib("inline")  # whichever the notebook asks for
+        sys.modules["matplotlib.pyplot"].uninstall_repl_displayhook()  # it draws once more, unseen
+        return backend
 
 
 def warm_up() -> None:
