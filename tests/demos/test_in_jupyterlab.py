@@ -153,3 +153,12 @@ def test_an_html_export_shows_a_still_of_each_demo(lab, folder):
     page.close()
     assert len(widths) == len(demos.__all__) + 1
     assert min(widths) >= 800
+
+
+def test_both_maps_of_lab_3_have_their_points_after_run_all(lab, folder):
+    shutil.copy(LECTURE.parents[1] / "release/03-legco/Lab03.ipynb", folder)
+    lab.open("Lab03.ipynb")  # last in this file, since it leaves the lecture
+    lab.run_all()
+    assert lab.errors() == []
+    expect(plots := lab.page.locator(".js-plotly-plot")).to_have_count(2)
+    assert plots.evaluate_all("all => all.map(plot => plot.data[0]?.x.length)") == [70, 1031]

@@ -97,6 +97,12 @@ def _inert(names: Any) -> list[str]:
 def _scene(table: Table, names: pd.Index, title: str) -> Any:
     from plotly import graph_objects as go  # slow to import, and only this demo needs it
 
+    class Scene(go.FigureWidget):
+        def open(self) -> None:
+            """Not while it is empty, as plotly does: a busy browser would draw it so for good."""
+            if self._widget_data:
+                super().open()
+
     size = 5 if len(names) < 300 else 3 if len(names) < 5000 else 1.5
     traces = [
         go.Scatter3d(
@@ -128,4 +134,6 @@ def _scene(table: Table, names: pd.Index, title: str) -> Any:
         "modebar": {"remove": ["sendChartToCloud"]},  # it would upload the user's data
         "uirevision": True,  # a search leaves the camera where it is
     }
-    return go.FigureWidget(traces, layout)
+    scene = Scene(traces, layout)
+    scene.open()
+    return scene
