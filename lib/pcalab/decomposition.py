@@ -1,14 +1,14 @@
 """Principal component analysis, with labels on everything it returns."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pcalab.tables import Array, Table, as_table, constant_columns
+from pcalab.tables import Array, as_table, constant_columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +40,7 @@ class PCA:
 
     @cached_property
     def _names(self) -> pd.Index:
-        return pd.Index([f"PC{number}" for number in range(1, self.k + 1)])
+        return _names(self.k).view()
 
     def _frame(self, values: Array, index: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(values, index=index, columns=self._names, copy=False)
@@ -140,19 +140,20 @@ def pca(data: Any, k: int | None = None, *, standardise: bool = True, hue: Any =
     n, d = table.values.shape
     most = min(n - 1, d)
     k = _checked(k, most, f"{n} rows of {d} features have {most} components")
-    if not standardise and constant_columns(table.values).all():
+    X, mean, offset, covariances = _centre(table.values)
+    variances = np.einsum("ij,ij->j", X, X) / n if covariances is None else covariances.diagonal()
+    if (variances <= (1e-9 * mean) ** 2).all() and constant_columns(table.values).all():
         raise ValueError("Every column is constant, so there is no variance to explain.")
-
-    X, mean, offset, variances = _centre(table)
     scale = np.sqrt(variances) if standardise else np.ones(d)
-    eigenvalues, axes = _eigenpairs(X, offset, scale, k)
+    eigenvalues, axes = _eigenpairs(X, covariances, scale, k)
     sizes = np.abs(axes)
     leading = (sizes >= sizes.max(axis=0) * (1 - 1e-9)).argmax(axis=0)  # the first, among ties
     axes = axes * np.sign(axes[leading, np.arange(k)])
 
     weights = axes / scale[:, None]
     scores = X @ weights
-    scores -= offset @ weights
+    if X is table.values:
+        scores -= offset @ weights
     lengths = None if k == most else _squared_lengths(X, offset, scale)
     return PCA(
         table.hue,
@@ -191,8 +192,7 @@ def noise_band(
         products = features @ features.T if d <= n else features.T @ features
         spectra.append(np.linalg.eigvalsh(products / n)[::-1][: min(n - 1, d)])
     band = np.quantile(spectra, [0.05, 0.5, 0.95], axis=0).T.clip(min=0)
-    names = [f"PC{number}" for number in range(1, len(band) + 1)]
-    return pd.DataFrame(band, index=names, columns=["low", "median", "high"])
+    return pd.DataFrame(band, index=_names(len(band)).view(), columns=["low", "median", "high"])
 
 
 def _checked(k: int | None, most: int, reason: str, least: int = 1) -> int:
@@ -207,33 +207,37 @@ def _share(part: Array, whole: Array) -> Array:
     return np.asarray(np.divide(part, whole, out=np.zeros_like(part), where=whole > 0))
 
 
-def _centre(table: Table) -> tuple[Array, Array, Array, Array]:
-    """Return X, the mean, the part of the mean still in X, and the variances.
+@lru_cache
+def _names(k: int) -> pd.Index:
+    return pd.Index([f"PC{number}" for number in range(1, k + 1)])
+
+
+def _centre(X: Array) -> tuple[Array, Array, Array, Array | None]:
+    """Return X, the mean, the part of the mean still in X, and a tall table's covariances.
 
     A long table near the origin is not copied: its mean is taken out of the products afterwards.
     That loses digits when a mean dwarfs its spread, so such a table is centred first.
     """
-    X = table.values
     n, d = X.shape
     mean = np.ones(n) @ X / n
-    if n >= 10 * d:
-        variances = np.einsum("ij,ij->j", X, X) / n - mean**2
-        if (mean**2 < 1e3 * variances).all():
-            return X, mean, mean, variances
+    if n >= 10 * d and X.size > 50_000:
+        covariances = X.T @ X / n - mean[:, None] * mean
+        if (mean**2 < 1e3 * covariances.diagonal()).all():
+            return X, mean, mean, covariances
     X = X - mean
-    return X, mean, np.zeros(d), np.einsum("ij,ij->j", X, X) / n
+    return X, mean, np.zeros(d), X.T @ X / n if d < n else None
 
 
-def _eigenpairs(X: Array, offset: Array, scale: Array, k: int) -> tuple[Array, Array]:
-    """Decompose the smaller of ZᵀZ and ZZᵀ, where Z = (X - offset) / scale."""
+def _eigenpairs(X: Array, covariances: Array | None, scale: Array, k: int) -> tuple[Array, Array]:
+    """Decompose the smaller of ZᵀZ and ZZᵀ, where Z is X centred and divided by `scale`."""
     n, d = X.shape
-    if d < n:
-        products = (X.T @ X / n - np.outer(offset, offset)) / np.outer(scale, scale)
-    else:
+    if covariances is None:
         Z = X / scale
         products = Z @ Z.T / n
+    else:
+        products = covariances / (scale[:, None] * scale)
     values, vectors = np.linalg.eigh(products)
-    values, vectors = values[::-1][:k].clip(min=0), vectors[:, ::-1][:, :k]
+    values, vectors = np.maximum(values[::-1][:k], 0), vectors[:, ::-1][:, :k]
     if n < 10 * d and values[-1] < 1e-7 * values[0]:  # squaring has drowned the small ones
         _, singular, rows = np.linalg.svd(X / scale, full_matrices=False)
         return singular[:k] ** 2 / n, rows[:k].T

@@ -24,18 +24,28 @@ def as_table(data: Any, hue: Any = None, *, min_rows: int = 2, varying: bool = F
 
     With `varying`, a constant column is an error too. Nothing is ever dropped.
     """
-    frame, labels = _split_hue(_as_frame(data), hue)
-    if len(frame) < min_rows:
-        raise ValueError(f"The table has {len(frame)} row(s); at least {min_rows} are needed.")
-    if frame.shape[1] == 0:
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype == float and hue is None:
+        values, labels = data, None  # making a frame would take as long as a small PCA
+        rows, columns = (pd.RangeIndex.from_range(range(size)) for size in data.shape)
+    else:
+        frame, labels = _split_hue(_as_frame(data), hue)
+        values, rows, columns = _numbers(frame), frame.index, frame.columns
+    if len(rows) < min_rows:
+        raise ValueError(f"The table has {len(rows)} row(s); at least {min_rows} are needed.")
+    if not len(columns):
         raise ValueError("The table has no feature columns.")
-    values = _numbers(frame)
-    if not np.isfinite(np.einsum("ij->", values)):  # one pass; look closer only on trouble
-        _refuse(frame.columns[np.isnan(values).any(axis=0)], "Missing values", _FILL)
-        _refuse(frame.columns[np.isinf(values).any(axis=0)], "Infinite values", _FILL)
-    if varying:
-        _refuse(frame.columns[constant_columns(values)], "A constant value", _CONSTANT)
-    return Table(values, frame.index, frame.columns, labels)
+    flat = values.ravel("K")
+    with np.errstate(all="ignore"):
+        sound = np.isfinite(flat @ flat)  # one pass; look closer only on trouble
+    if not sound:
+        _refuse(columns[np.isnan(values).any(axis=0)], "Missing values", _FILL)
+        _refuse(columns[np.isinf(values).any(axis=0)], "Infinite values", _FILL)
+        _refuse(
+            columns[[np.abs(values).max(axis=0).argmax()]], "Values too large to square", _SCALE
+        )
+    if varying and (constant := constant_columns(values)).any():
+        _refuse(columns[constant], "A constant value", _CONSTANT)
+    return Table(values, rows, columns, labels)
 
 
 def constant_columns(values: Array) -> NDArray[np.bool_]:
@@ -51,6 +61,7 @@ def constant_columns(values: Array) -> NDArray[np.bool_]:
 
 
 _FILL = "Fill them in, or drop those rows or columns first."
+_SCALE = "Change its units first."
 _CONSTANT = "A constant has no spread to divide by: drop it first."
 _TEXT = "Drop them, convert them to numbers, or pass a label column as hue=."
 

@@ -45,6 +45,16 @@ def test_agrees_with_scikit_learn(seed, rows, columns, offset, standardise):
     assert_allclose(ours.reconstruct(), X, atol=1e-5)
 
 
+@pytest.mark.parametrize("offset", [0, 20, 1e7])
+def test_a_long_table_is_as_accurate_as_a_short_one(offset):
+    X = table(0, 9_000, 8, offset)
+    ours, theirs = pcalab.pca(X, 3, standardise=False), PCA(3, svd_solver="full").fit(X)
+    assert_allclose(ours.scores, aligned(theirs.transform(X), ours.scores), atol=1e-6)
+    assert_allclose(
+        ours.cos2.sum(axis=1), (ours.scores**2).sum(axis=1) / ((X - X.mean(0)) ** 2).sum(1)
+    )
+
+
 def test_new_rows_and_reconstruction_agree_with_scikit_learn():
     train, test = FEATURES[::2], FEATURES[1::2]
     ours, theirs = pcalab.pca(train, 3, standardise=False), PCA(3).fit(train)
@@ -89,6 +99,8 @@ def test_the_original_assignment_data(real_data):
         (FEATURES.assign(Ash=np.inf), {}, "Infinite values in column 'Ash'"),
         (FEATURES.assign(Ash=0.1), {}, "constant value in column 'Ash'"),
         (FEATURES.assign(Name="a"), {}, "non-numeric values in column 'Name'"),
+        (FEATURES.assign(Ash=FEATURES.Ash * 1e200), {}, "too large to square in column 'Ash'"),
+        (np.full((9_999, 9), 0.1), {"standardise": False}, "Every column is constant"),
         (FEATURES[:1], {}, "1 row"),
         (FEATURES.Ash.to_numpy(), {}, "2-D array"),
         (FEATURES, {"k": 14}, "from 1 to 13"),
