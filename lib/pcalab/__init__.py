@@ -3,13 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pcalab.datasets import load_wine, make_dataset
-from pcalab.decomposition import PCA, pca
-from pcalab.legco import Chamber, load_chamber, load_legco, load_legco_blocs, simulate_votes
-
 if TYPE_CHECKING:
     from pcalab import checks, demos, plots
+    from pcalab.datasets import load_wine, make_dataset
+    from pcalab.decomposition import PCA, pca
     from pcalab.explorer import explore
+    from pcalab.legco import Chamber, load_chamber, load_legco, load_legco_blocs, simulate_votes
 
 __all__ = [
     "PCA",
@@ -29,11 +28,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Import matplotlib and the widgets on first use, so that `import pcalab` stays quick."""
-    if name in ("checks", "demos", "plots"):
+    """Import on first use. Jupyter's server imports this package too, and needs none of it."""
+    if name in ("checks", "demos", "plots", "datasets", "decomposition", "legco"):
         return import_module(f"pcalab.{name}")
-    if name == "explore":
-        return import_module("pcalab.explorer").explore
+    for module in ("datasets", "decomposition", "legco", "explorer") if name in __all__ else ():
+        if name in (found := vars(import_module(f"pcalab.{module}"))):
+            return globals().setdefault(name, found[name])
     raise AttributeError(f"module 'pcalab' has no attribute {name!r}")
 
 

@@ -187,8 +187,12 @@ def noise_band(
     d, n = features.shape
     random = np.random.default_rng(seed)
     spectra = []
-    for _ in range(shuffles):
-        random.permuted(features, axis=1, out=features)
+    for done in range(shuffles):
+        if done and n > 2_000:  # once shuffled, long columns need only slide past one another
+            for feature in features:
+                feature[:] = np.roll(feature, random.integers(n))
+        else:
+            random.permuted(features, axis=1, out=features)
         products = features @ features.T if d <= n else features.T @ features
         spectra.append(np.linalg.eigvalsh(products / n)[::-1][: min(n - 1, d)])
     band = np.quantile(spectra, [0.05, 0.5, 0.95], axis=0).T.clip(min=0)

@@ -18,7 +18,7 @@ TEMPLATES = Path(__file__).parent / "templates" / "handout"
 # Of this distribution's requirements, those that the `pcalab` package itself needs.
 FOR_STUDENTS = re.compile(
     r"(anywidget|ipywidgets|matplotlib|networkx|numpy|pandas|platformdirs|plotly|pooch"
-    r"|scikit-learn|scipy|seaborn)(?![-\w])"
+    r"|scikit-learn|scipy|seaborn|threadpoolctl)(?![-\w])"
 )
 CREDIT = f"""\
 `data/{legco.VOTES}` was compiled by Pili Hu from the open voting records of Hong Kong's
@@ -104,6 +104,8 @@ def _wheel() -> tuple[str, bytes]:
     info = f"pcalab-{version}.dist-info"
     contents[f"{info}/METADATA"] = "\n".join([*fields, ""]).encode()
     contents[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    extension = f"pcalab-{version}.data/data/etc/jupyter/jupyter_server_config.d/pcalab.json"
+    contents[extension] = package["server.json"]
     for file in installed.files or []:
         if file.name == "LICENSE":
             contents[f"{info}/LICENSE"] = file.read_binary()

@@ -1,9 +1,10 @@
 """Each lab, top to bottom in a real kernel."""
 
-import corpus
 import nbformat
 import pytest
 from nbclient import NotebookClient
+
+import corpus
 
 
 def trouble(notebook, folder, monkeypatch):

@@ -86,6 +86,13 @@ def test_wine_reference_figures():
     assert (fit.eigenvalues > noise_band(FEATURES)["high"]).sum() == 3
 
 
+@pytest.mark.parametrize("rows", [400, 6_000])
+def test_the_noise_band_is_that_of_independent_columns(rows):
+    band = noise_band(table(0, rows, 1) + table(1, rows, 10) / 99, shuffles=200)  # correlated
+    fresh = np.array([pcalab.pca(table(seed, rows, 10)).eigenvalues for seed in range(200)])
+    assert_allclose(band.T, np.quantile(fresh, [0.05, 0.5, 0.95], axis=0), atol=0.7 / rows**0.5)
+
+
 def test_the_original_assignment_data(real_data):
     frame = pd.read_csv(real_data / "gen_dataset.csv")
     values = pcalab.pca(frame, hue="Class label").eigenvalues

@@ -23,11 +23,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
-from traitlets import List, Unicode
+from threadpoolctl import ThreadpoolController
+from traitlets import Unicode
 
 from pcalab.demos.overlay import data_url, svg
 
 _HERE = Path(__file__).parent
+_THREADS = ThreadpoolController()
 
 
 class Share(float):
@@ -59,7 +61,6 @@ class Screen(AnyWidget):
     """A figure's still part, its moving part laid over that, and a reading below."""
 
     _esm = (_HERE / "screen.js").read_text(encoding="utf-8")
-    controls = List(Unicode()).tag(sync=True)  # the ids of the widgets that move it
     backdrop = Unicode().tag(sync=True)
     frame = Unicode().tag(sync=True)
 
@@ -121,7 +122,7 @@ class Demo(Stage):
 
     def __init__(self, figure: Figure, update: Callable[..., Reading], **controls: Any) -> None:
         self.figure, self.update, self.controls = figure, update, controls
-        self.screen = Screen(controls=[control.model_id for control in controls.values()])
+        self.screen = Screen()
         super().__init__(controls.values(), self.screen)
         self._frame()
         for control in controls.values():
@@ -129,7 +130,8 @@ class Demo(Stage):
             control.observe(self._frame, "value")
 
     def _frame(self, _change: Any = None) -> None:
-        self.reading = self.update(**{name: c.value for name, c in self.controls.items()})
+        with _THREADS.limit(limits=1):  # BLAS's threads would spin on, and starve the browser
+            self.reading = self.update(**{name: c.value for name, c in self.controls.items()})
         self.screen.show(self.figure, self.reading)
 
     def still(self) -> tuple[Figure, str]:
