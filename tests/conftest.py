@@ -9,6 +9,9 @@ DATA = Path(os.environ.get("PCALAB_DATA", ROOT.parent / "shared" / "data"))
 
 # Tests never download: they see the simulated chamber unless they ask for `real_data`.
 os.environ.update(PCALAB_DATA=str(DATA), PCALAB_VOTES="simulated", MPLBACKEND="agg")
+os.environ.update(
+    OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"
+)  # the tests already share the cores
 
 settings.register_profile(
     "seeded",

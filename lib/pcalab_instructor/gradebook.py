@@ -1,14 +1,12 @@
 """Writing labs and marks into nbgrader's gradebook. Each change is one transaction."""
 
 import json
-import os
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from nbgrader import api
+from nbgrader import api, dbutil
 from sqlalchemy.exc import DatabaseError
 
 from pcalab_instructor.course import Course, CourseError, Lab
@@ -19,14 +17,20 @@ from pcalab_instructor.rubric import Rubric
 @contextmanager
 def opened(course: Course) -> Iterator[api.Gradebook]:
     url = course.setting("db_url", f"sqlite:///{course.root / 'gradebook.db'}")
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     try:
-        with patch.dict(os.environ, PATH=path):  # a new gradebook runs `alembic`
+        with patch.object(api, "get_alembic_version", _schema_version):
             book = api.Gradebook(url, course.setting("course_id", "default_course"))
         with book:
             yield book
     except DatabaseError as error:
         raise CourseError(f"The gradebook cannot be used: {error.orig}.") from error
+
+
+def _schema_version() -> str | None:
+    """For a new gradebook. nbgrader runs `alembic` for it, which is slow and needs the PATH."""
+    from alembic.script import ScriptDirectory
+
+    return ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
 
 
 def register(book: api.Gradebook, lab: Lab, rubric: Rubric) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import symtable
 import warnings
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,8 +11,9 @@ MAGIC = re.compile(r"^([ \t]*)(?:%%.*|%timeit .*|%time |%[a-z].*|![^=].*)", re.M
 
 
 class Names(NamedTuple):
-    bound: frozenset[str]
-    free: frozenset[str]
+    bound: set[str]
+    read: set[str]
+    free: set[str]  # read before the cell binds them
 
 
 def parse(source: str) -> ast.Module:
@@ -25,31 +27,29 @@ def parse(source: str) -> ast.Module:
 
 @lru_cache(maxsize=256)
 def names_in(source: str) -> Names:
-    """Errs towards calling a name free. Code that cannot run has no names."""
+    """Code that cannot run has no names."""
     try:
-        statements = parse(source).body
+        statements = [(each, *_names(each)) for each in parse(source).body]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         statements = []
-    bound: set[str] = set()
-    free: set[str] = set()
-    for statement in statements:
-        loaded, stored = _names(statement)
-        compound = hasattr(statement, "body")  # a loop or a function reads the names that it sets
-        free |= loaded - bound - (stored if compound else set())
-        bound |= {statement.name} if isinstance(statement, ast.FunctionDef) else stored
-    return Names(frozenset(bound), frozenset(free))
+    names = Names(set(), set(), set())
+    for statement, read, bound in statements:
+        own = bound if hasattr(statement, "body") else set()  # a loop reads the names that it sets
+        names.read.update(read)
+        names.free.update(read - names.bound - own)
+        names.bound.update(bound)
+    return names
 
 
 def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
-    loaded, stored, updated = set(), set(), set()
-    for node in ast.walk(statement):
-        match node:
-            case ast.Name(id=name, ctx=ast.Load()):
-                loaded.add(name)
-            case ast.AugAssign(target=ast.Name(id=name)):
-                updated.add(name)
-            case ast.Name(id=name) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                stored.add(name)
-            case ast.alias(name=name, asname=alias):
-                stored.add(alias or name.partition(".")[0])
-    return loaded | updated, stored - updated
+    """The global names that a statement reads, in its functions too, and those that it binds."""
+    top = symtable.symtable(ast.unparse(statement), "cell", "exec")
+    bound = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
+    changed = [node.target for node in ast.walk(statement) if isinstance(node, ast.AugAssign)]
+    updated = bound & {target.id for target in changed if isinstance(target, ast.Name)}
+    return updated | _globals(top), bound - updated
+
+
+def _globals(scope: symtable.SymbolTable) -> set[str]:
+    own = {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
+    return own.union(*map(_globals, scope.get_children()))

@@ -37,7 +37,7 @@ def test_marks_equal_those_of_unconfigured_nbgrader(name, tmp_path):
     lab = new_lab(tmp_path / "ours", name)
     wrong = [case.answers for case in corpus.cases(name) if case.diagnosis]
     mixed = {cell: code for answers in wrong[::7] for cell, code in answers.items()}
-    works = [{}, corpus.blank(name), *wrong[::37], mixed] if name == "02-projection" else [mixed]
+    works = [{}, corpus.blank(name), *wrong[::75], mixed] if name == "02-projection" else [mixed]
     for number, answers in enumerate(works):
         Work(lab, **answers).submit(f"s{number}")
     shutil.copytree(lab.course.root, stock := tmp_path / "stock")

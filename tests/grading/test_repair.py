@@ -46,6 +46,9 @@ def test_whatever_the_damage_each_graded_or_locked_cell_stands_once(rubric, data
         ("colours = colours[:2]", True),
         ("colours = 1\nx = colours", False),
         ("def f():\n    return colours", True),
+        ("def f(colours):\n    return colours", False),
+        ("def f(colours=colours):\n    return colours", True),
+        ("for n in 'ab':\n    colours += n", True),
         ("%matplotlib inline\nprint(colours)", True),
     ],
 )

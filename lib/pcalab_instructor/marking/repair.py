@@ -121,7 +121,7 @@ def _follow_the_answer(steps: list[Step], place: int, released: list[Cell]) -> b
 
 def _skip_lessons(steps: list[Step]) -> None:
     """An unchanged `lesson-only` cell runs only if the student's code uses a name from it."""
-    wanted: frozenset[str] = frozenset()
+    wanted: set[str] = set()
     for step in reversed(steps):
         if step.cell.kind != "code" or step.cell.role == "test":
             continue

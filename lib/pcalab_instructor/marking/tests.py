@@ -28,7 +28,7 @@ class Test:
     def __init__(self, cell: Cell, setup: dict[str, Any]) -> None:
         self.name, self.points = cell.grade_id, float(cell.nbgrader["points"])
         self._setup = setup
-        self._uses = names_in(cell.source).free
+        self._uses = names_in(cell.source).read
         self.needs = sorted(self._uses - setup.keys() - vars(builtins).keys())
         module = parse(cell.source)
         last: ast.expr = ast.Constant(None, lineno=1, col_offset=0)
