@@ -45,45 +45,47 @@ def run(lab: Lab, *, only: str = "*", force: bool = False, trust: bool = False) 
 def _grade(lab: Lab, students: list[str], pool: Pool, force: bool) -> int:
     from pcalab_instructor import gradebook
 
-    rubric, fingerprints, marker = Rubric.of(lab), Fingerprints(lab), submissions.marker(lab)
+    job = Job(lab, pool)
     with gradebook.opened(lab.course) as book:
-        gradebook.register(book, lab, rubric)
+        gradebook.register(book, lab, job.rubric)
         recorded, writer = gradebook.auto_scores(book, lab), gradebook.Writer(book, lab)
         before = {student: results.load(lab, student) for student in students}
         pending = [
             student
-            for student, result in before.items()
-            if force
-            or not result
-            or result.marker != marker
-            or not result.stands(fingerprints.current(student), recorded.get(student, {}))
+            for student in students
+            if force or not job.is_done(student, before[student], recorded.get(student, {}))
         ]
-
-        def mark(student: str) -> Outcome:
-            return _mark(lab, student, pool, rubric, fingerprints)
-
-        outcomes = _on_all_cores(mark, pending)
+        outcomes = _on_all_cores(job.mark, pending)
         for student, result, notebook in tqdm(outcomes, lab.name, len(pending), disable=None):
             _write_notebook(lab, student, notebook)
             recheck = writer.record(student, result, before[student])
-            # Written last, since it says that this student is done.
-            results.save(lab, student, replace(result, marker=marker, recheck=recheck))
+            results.save(lab, student, replace(result, recheck=recheck))  # last: it means "done"
     return len(pending)
 
 
-def _mark(
-    lab: Lab, student: str, pool: Pool, rubric: Rubric, fingerprints: Fingerprints
-) -> Outcome:
-    fingerprint = ""
-    try:
-        files = submissions.handed_in(lab, student)
-        fingerprint = fingerprints.of(files)
-        result, notebook = pool.mark(rubric, submissions.find(lab, files))
-    except CannotGrade as cause:
-        result, notebook = Result(cause=str(cause)), b""
-    except WorkerDied:
-        result, notebook = Result(cause="marking it crashed; try --force, or mark it by hand"), b""
-    return student, replace(result, fingerprint=fingerprint), notebook
+class Job:
+    """The marking of one lab, with its tests and the library as they are now."""
+
+    def __init__(self, lab: Lab, pool: Pool) -> None:
+        self._lab, self._pool, self.rubric = lab, pool, Rubric.of(lab)
+        self._fingerprints, self._marker = Fingerprints(lab), submissions.marker(lab)
+
+    def is_done(self, student: str, result: Result | None, scores: dict[str, float | None]) -> bool:
+        if result is None or result.marker != self._marker:
+            return False
+        return result.stands(self._fingerprints.current(student), scores)
+
+    def mark(self, student: str) -> Outcome:
+        fingerprint, marker, notebook = "", self._marker, b""
+        try:
+            files = submissions.handed_in(self._lab, student)
+            fingerprint = self._fingerprints.of(files)
+            result, notebook = self._pool.mark(self.rubric, submissions.find(self._lab, files))
+        except CannotGrade as cause:
+            result = Result(cause=str(cause))
+        except WorkerDied:
+            result, marker = Result(cause="the grader crashed on it; the next run tries again"), ""
+        return student, replace(result, fingerprint=fingerprint, marker=marker), notebook
 
 
 def _on_all_cores(mark: Callable[[str], Outcome], students: list[str]) -> Iterator[Outcome]:

@@ -49,9 +49,10 @@ class Takeover(NotebookExporter):
         converter: Any = self.parent
         try:
             with redirect_stdout(said := io.StringIO()):
-                for lab in _course(converter).labs:
-                    if fnmatchcase(lab.name, converter.coursedir.assignment_id):
-                        self.act(lab)
+                course, name = _course(converter), converter.coursedir.assignment_id
+                matching = [lab for lab in course.labs if fnmatchcase(lab.name, name)]
+                for lab in matching or [course.lab(name)]:  # which says what is wrong
+                    self.act(lab)
         except CourseError as error:
             converter.log.error(str(error))
             raise NbGraderException(str(error)) from error

@@ -1,11 +1,9 @@
 """`pcalab report`: one page about how the class did."""
 
 import os
-import pkgutil
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from urllib.parse import quote
 
@@ -105,8 +103,6 @@ def successes(marked: list[Standing]) -> list[Success]:
 
 def mistakes(marked: list[Standing]) -> list[Mistake]:
     """The diagnosed mistakes, commonest first. A student counts once for each."""
-    for module in pkgutil.iter_modules(checks.__path__, "pcalab.checks."):
-        import_module(module.name)  # each declares its diagnoses
     cases = defaultdict(list)
     for each in marked:
         for question in each.questions:

@@ -27,7 +27,7 @@ class Rubric:
         import nbformat
 
         master, released = _generate(lab)
-        files = submissions.supporting(submissions.files_in(lab.source.parent))
+        files = submissions.lab_files(lab)
         notebook = f"{nbformat.writes(released)}\n".encode()
         cells = notebooks.read(notebook), notebooks.read(json.dumps(master).encode())
         return cls(*cells, notebook, files)

@@ -6,11 +6,15 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
+
+from traitlets.config.loader import LazyConfigValue
 
 import pcalab_instructor
 from pcalab_instructor import notebooks
-from pcalab_instructor.course import Lab
+from pcalab_instructor.course import CourseError, Lab
 from pcalab_instructor.marking.limits import Limits
 from pcalab_instructor.notebooks import MAX_BYTES, Cell, Unreadable
 from pcalab_instructor.results import CannotGrade
@@ -41,7 +45,27 @@ def files_in(folder: Path) -> Files:
     return found
 
 
-def supporting(files: Files) -> Files:
+def lab_files(lab: Lab) -> Files:
+    """The files that are released beside a lab's notebook, by nbgrader's `ignore` and `include`."""
+    folder, settings = lab.source.parent, dict(lab.course.config.CourseDirectory)
+    ignore, include = (_patterns(settings, *each) for each in (("ignore", []), ("include", ["*"])))
+    paths = [
+        path
+        for path in (each.relative_to(folder) for each in _walk(folder))
+        if any(fnmatch(path.name, pattern) for pattern in include)
+        and not any(fnmatch(part, pattern) for part in path.parts for pattern in ignore)
+    ]
+    if sum((folder / path).stat().st_size for path in paths) > MAX_BYTES:
+        raise CourseError(f"The files in {folder} are over {MAX_BYTES // 10**6} MB.")
+    return _supporting({path.as_posix(): (folder / path).read_bytes() for path in paths})
+
+
+def _patterns(settings: dict[str, Any], name: str, default: list[str]) -> list[str]:
+    value = settings.get(name, default)
+    return list(value.get_value(default) if isinstance(value, LazyConfigValue) else value)
+
+
+def _supporting(files: Files) -> Files:
     return {name: data for name, data in files.items() if not _is_notebook(name)}
 
 
@@ -75,7 +99,7 @@ def find(lab: Lab, files: Files) -> Submission:
     notes = [f"The notebook was found as {name}."] if name != expected else []
     notes += [f"{other} was also handed in, and was not marked." for other in differing]
     notes += [f"{cause}." for cause in causes.values()]
-    return Submission(choices[name], supporting(files), notes)
+    return Submission(choices[name], _supporting(files), notes)
 
 
 class Fingerprints:
@@ -91,7 +115,7 @@ class Fingerprints:
         self._base = _digest(
             {
                 "": json.dumps(cells, sort_keys=True).encode(),
-                **supporting(files_in(lab.source.parent)),
+                **lab_files(lab),
             }
         )
 
@@ -108,7 +132,7 @@ class Fingerprints:
 def marker(lab: Lab) -> str:
     """A digest of the limits and the installed code. Marks outlive it until the next `grade`."""
     lib = Path(pcalab_instructor.__file__).parents[1]
-    patterns = ("pcalab/*.py", "pcalab/checks/*.py", "pcalab_instructor/marking/*.py")
+    patterns = ("pcalab/*.py", "pcalab/checks/**/*.py", "pcalab_instructor/marking/*.py")
     paths = [path for pattern in patterns for path in lib.glob(pattern)]
     code = {path.relative_to(lib).as_posix(): path.read_bytes() for path in paths}
     return _digest({"": repr(Limits.of(lab.course)).encode(), **code})

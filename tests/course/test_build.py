@@ -37,8 +37,13 @@ def test_a_solution_outside_an_answer_cell_is_refused(tmp_path):
 
 
 def test_data_files_are_released_and_what_a_run_left_behind_is_not(tmp_path):
-    lab = new_lab(tmp_path)
-    for name in ("data/table.txt", "output/scores.npy", ".ipynb_checkpoints/Lab02.ipynb"):
+    lab = new_lab(tmp_path, settings="c.CourseDirectory.ignore.append('private')")
+    for name in (
+        "data/table.txt",
+        "private/notes.txt",
+        "output/scores.npy",
+        ".ipynb_checkpoints/Lab02.ipynb",
+    ):
         (lab.source.parent / name).parent.mkdir()
         (lab.source.parent / name).write_text("3")
     (lab.folder("release") / "stale.ipynb").write_text("")

@@ -9,12 +9,14 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
 from courses import BIN, FULL, Work, by_student, edit_source, mark_by_hand, new_lab, scores, submit
 from pcalab_instructor import feedback, grade, results, submissions
 from pcalab_instructor.course import CourseError
+from pcalab_instructor.marking.pool import Pool, WorkerDied
 from pcalab_instructor.standings import Status
 
 CLASS = [f"{number:04d}" for number in range(8)]
@@ -143,6 +145,14 @@ def test_a_full_disk_loses_nothing(lab, monkeypatch, capsys):
         patch.setattr(results, "write_atomically", full)
         grade.run(lab)
     assert {each.status for each in by_student(lab).values()} == {Status.UNGRADED}
+    assert graded_now(lab, capsys) == 2
+
+
+def test_a_crash_of_the_grader_is_no_mark_and_is_tried_again(lab, monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        patch.setattr(Pool, "mark", Mock(side_effect=WorkerDied))
+        graded_now(lab, capsys)
+    assert {each.status for each in by_student(lab).values()} == {Status.FAILED}
     assert graded_now(lab, capsys) == 2
 
 

@@ -29,7 +29,7 @@ NO_CONFINEMENT = (
 
 
 class WorkerDied(Exception):
-    pass
+    """It may not happen again, so the outcome is not final."""
 
 
 class Pool:

@@ -84,12 +84,13 @@ class Student:
     ) -> None:
         self._template, self._limits, self._code, self._files = template, limits, code, files
         self._history: list[list[Any]] = []
+        self._fault: GraderFault | None = None
         self._process: Process | None = self._start()
         self._deadline = time.monotonic() + limits.total_seconds
 
     def ask(self, verb: str, *arguments: Any, seconds: float | None = None) -> dict[str, Any]:
         """Call a method of `shell.Server`. Raises Stopped if the process does not survive it."""
-        self.check_time()
+        self.check()
         while self._process is None:
             self._rebuild()
         request = [verb, seconds or self._limits.cell_seconds, *arguments]
@@ -98,7 +99,10 @@ class Student:
             self._history.append(request)
         return reply
 
-    def check_time(self) -> None:
+    def check(self) -> None:
+        """Raise if there can be no mark. A test may have swallowed the error when it arose."""
+        if self._fault:
+            raise self._fault
         if time.monotonic() >= self._deadline:
             seconds = self._limits.total_seconds
             raise CannotGrade(f"it ran for over {seconds:g} s in all (c.Limits.total_seconds)")
@@ -114,7 +118,11 @@ class Student:
         return Process(fork, self._limits)
 
     def _rebuild(self) -> None:
-        self._process = self._start()
+        try:
+            self._process = self._start()
+        except (GraderFault, OSError) as fault:
+            self._fault = GraderFault(f"a process could not be restarted ({fault.args[-1]})")
+            raise self._fault from fault
         for position, request in enumerate(self._history):
             try:
                 self._send(request)
@@ -129,7 +137,7 @@ class Student:
             return self._process.ask(request, min(request[1] + GRACE, remaining))
         except Stopped:
             self.close()
-            self.check_time()
+            self.check()
             raise
 
 

@@ -63,12 +63,11 @@ class Marker:
             outputs, values, stops = self._run(student, running)
             # Only now, with its outputs final, does the student's process see a hidden input.
             marks = {name: self._tests[name].run(found) for name, found in values.items()}
-            student.check_time()
+            student.check()
         for position, step in enumerate(steps):
             if step.cell.role == "manual":
-                marks[step.cell.grade_id] = _manual(
-                    step, steps[max(position - 1, 0) : position + 2]
-                )
+                neighbours = steps[max(position - 1, 0) : position + 2]
+                marks[step.cell.grade_id] = _manual(step, neighbours)
         blank = [
             step.cell.grade_id
             for step in steps
