@@ -133,7 +133,7 @@ def compare(lab, call, steps):
     """Milliseconds for a step, for the same through `interact`, and to settle after a drag."""
     show(lab, f"demo = demos.{call}; display(demo)", ".screen svg")
     ours = step_time(lab, steps)
-    drags = [lab.page.evaluate("ms => drag(ms)", 100 + 3 * ours) for _ in range(3)]
+    drags = [lab.page.evaluate("ms => drag(ms)", 100 + 3 * ours) for _ in range(min(steps, 9))]
     show(lab, f"demo = demos.{call}; through_interact()", ".widget-output img")
     return ours, step_time(lab, steps), median(drags)
 

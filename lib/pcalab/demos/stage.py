@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 from io import BytesIO
 from pathlib import Path
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import ipywidgets
@@ -120,6 +121,8 @@ class Stage(ipywidgets.VBox):
 class Demo(Stage):
     """A figure that follows its controls, whose values `update` takes by name."""
 
+    _seconds = 0.0  # that the last update took
+
     def __init__(self, figure: Figure, update: Callable[..., Reading], **controls: Any) -> None:
         self.figure, self.update, self.controls = figure, update, controls
         self.screen = Screen()
@@ -130,8 +133,11 @@ class Demo(Stage):
             control.observe(self._frame, "value")
 
     def _frame(self, _change: Any = None) -> None:
-        with _THREADS.limit(limits=1):  # BLAS's threads would spin on, and starve the browser
+        start = perf_counter()
+        # After a short frame, BLAS's spare threads would spin on and starve the browser.
+        with _THREADS.limit(limits=1 if self._seconds < 0.1 else None):
             self.reading = self.update(**{name: c.value for name, c in self.controls.items()})
+        self._seconds = perf_counter() - start
         self.screen.show(self.figure, self.reading)
 
     def still(self) -> tuple[Figure, str]:
