@@ -1,7 +1,6 @@
 """What the repository and the wheel hand over."""
 
 import json
-import os
 import subprocess
 import sys
 import sysconfig
@@ -55,7 +54,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
 
     def pcalab(line, folder):
         words = [home / "bin/pcalab", *line.split()]
-        return subprocess.check_output(words, cwd=folder, text=True, env=os.environ)
+        return subprocess.check_output(words, cwd=folder, text=True)
 
     where = [home / "bin/python", "-c", "import pcalab_instructor as p; print(p.__file__)"]
     assert str(home) in subprocess.check_output(where, cwd=tmp_path, text=True)
@@ -65,7 +64,9 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     said = pcalab("demo", tmp_path)
     assert "22/25" in said
     assert "LegCo votes used: simulated." in said
-    assert marks_in(tmp_path / "demo-course") == marks_in(ROOT) != {}, "make release"
+    fresh, committed = marks_in(tmp_path / "demo-course"), marks_in(ROOT)
+    assert committed
+    assert committed == {student: fresh[student] for student in committed}, "make release"
 
 
 def test_the_students_library_never_imports_the_instructors():

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import pcalab_instructor
-from courses import BIN, FULL, Work, by_student, new_lab, said, scores
+from courses import BIN, FULL, Work, by_student, edit_source, new_lab, said, scores
 from pcalab_instructor import grade
 from pcalab_instructor.course import CourseError
 from pcalab_instructor.marking import confinement
@@ -153,6 +153,15 @@ def test_a_course_inside_a_library_folder_is_carved_out():
     allowed = confinement.readable([secret])
     assert not any(secret.is_relative_to(path) for path in allowed)
     assert Path(psutil.__file__).parent.resolve() in allowed
+
+
+def test_a_lab_that_needs_what_is_denied_stops_the_run_and_gives_no_zeros(tmp_path):
+    lab = new_lab(tmp_path)
+    Work(lab).submit("s1")
+    edit_source(lab, "setup", lambda text: f"open({str(lab.source)!r}).close()\n{text}")
+    with pytest.raises(CourseError, match="'setup' fails when confined: PermissionError"):
+        grade.run(lab)
+    assert not (tmp_path / "autograded").exists()
 
 
 def test_where_nothing_can_confine_it_stops_unless_trusted(tmp_path, monkeypatch):

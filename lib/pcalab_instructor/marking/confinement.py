@@ -5,7 +5,6 @@ import fcntl
 import os
 import resource
 import select
-import site
 import socket
 import struct
 import sys
@@ -62,9 +61,9 @@ def obstacle() -> str:
 
 def readable(secrets: Iterable[Path]) -> list[Path]:
     """Python, its libraries and the system's, without the secrets or any copy of this package."""
-    homes = [sys.prefix, sys.base_prefix, site.getusersitepackages()]
-    roots = {Path(home, name) for home in homes[:2] for name in ("bin", "lib", "pyvenv.cfg")}
-    roots |= {Path(path) for path in sys.path if any(map(Path(path).is_relative_to, homes))}
+    homes = [sys.prefix, sys.base_prefix]
+    roots = {Path(home, name) for home in homes for name in ("bin", "lib", "lib64", "pyvenv.cfg")}
+    roots |= {Path(path) for path in sys.path if path.endswith(("site-packages", "dist-packages"))}
     roots |= {*map(Path, SYSTEM.split()), LIB / "pcalab"}
     roots = {root.resolve() for root in roots if os.access(root, os.R_OK)}
     roots = {root for root in roots if not roots.intersection(root.parents)}

@@ -39,8 +39,8 @@ def serve(channel: socket.socket, template: socket.socket, settings: Settings) -
                 connection.send(marker.mark(connection.recv()))
             except CannotGrade as cause:
                 connection.send(cause)
-    except GraderFault as fault:
-        connection.send(fault)
+    except (GraderFault, CannotGrade) as fault:
+        connection.send(GraderFault(*fault.args))
         connection.recv()
     except (EOFError, BrokenPipeError, ConnectionResetError):
         return
@@ -50,6 +50,17 @@ class Marker:
     def __init__(self, rubric: Rubric, template: socket.socket, limits: Limits) -> None:
         self._rubric, self._template, self._limits = rubric, template, limits
         self._tests = tests.prepare(rubric.master)
+        self._try_the_setup()
+
+    def _try_the_setup(self) -> None:
+        """If it needs what confinement denies, every right answer would lose its marks."""
+        setup = [Step(c) for c in self._rubric.released if c.kind == "code" and "setup" in c.tags]
+        code = "\n".join(step.cell.source for step in setup)
+        with closing(Student(self._template, self._limits, code, self._rubric.files)) as student:
+            for step, said in self._run(student, setup)[0].items():
+                if errors := [text.strip() for kind, text in said.items if kind == "error"]:
+                    name, error = step.cell.id, errors[0].splitlines()[-1]
+                    raise GraderFault(f"the lab's own cell {name!r} fails when confined: {error}")
 
     def mark(self, submission: Submission) -> tuple[Result, bytes]:
         """The result, and the notebook for `autograded/`."""
