@@ -3,11 +3,13 @@
 import ast
 import re
 import symtable
+import threading
 import warnings
 from functools import lru_cache
 from typing import NamedTuple
 
 MAGIC = re.compile(r"^([ \t]*)(?:%%.*|%timeit .*|%time |%[a-z].*|![^=].*)", re.MULTILINE)
+_PARSING = threading.Lock()  # two threads in ast.parse can make CPython 3.11 raise SystemError
 
 
 class Names(NamedTuple):
@@ -18,7 +20,7 @@ class Names(NamedTuple):
 
 def parse(source: str) -> ast.Module:
     """The cell as plain Python, without IPython's magics and shell lines."""
-    with warnings.catch_warnings(action="ignore"):
+    with _PARSING, warnings.catch_warnings(action="ignore"):
         try:
             return ast.parse(source)
         except SyntaxError:
