@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from playwright.sync_api import Page, sync_playwright
 
 PATIENCE = 180  # seconds: only a broken run waits this long
@@ -98,7 +99,7 @@ def chromium():
     """A page in the system's Chromium, which can look up no host."""
     program = shutil.which("chromium") or shutil.which("google-chrome")
     if program is None:
-        raise FileNotFoundError("The browser tests need Chromium on the PATH.")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     flags = [
         "--enable-unsafe-swiftshader",  # WebGL with no graphics card
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
