@@ -16,6 +16,7 @@ from pcalab.checks.votes.energy import (
 from pcalab.checks.votes.maps import (
     division_scores,
     drawing,
+    made_up_map,
     three_axes,
     three_scores,
     transposed_axes,
@@ -30,6 +31,7 @@ __all__ = [
     "leading_values",
     "leading_vectors",
     "lesson_table",
+    "made_up_map",
     "other_words",
     "share_of_energy",
     "sums",

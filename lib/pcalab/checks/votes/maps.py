@@ -53,12 +53,17 @@ def three_scores(result: object, Xc: Array, vectors: Array) -> None:
 # draw_map(scores, groups)
 
 
-def drawing(function: Callable[[], object], seed: int = 0) -> Scatter:
-    """What a function, given as `lambda: draw_map`, draws for a made-up chamber."""
+def made_up_map(seed: int = 0) -> tuple[Array, Array]:
+    """The scores and the groups of a small invented chamber."""
     _, given = givens(seed).values()
     scores = given.data @ flipped(given.spectrum.vectors[:, :3], seed)
     names = ["north", "south"] if seed % 2 else ["front bench", "gallery", "cross bench"]
-    groups = np.random.default_rng(seed).permutation(np.resize(names, given.n))
+    return scores, np.random.default_rng(seed).permutation(np.resize(names, given.n))
+
+
+def drawing(function: Callable[[], object], seed: int = 0) -> Scatter:
+    """What a function, given as `lambda: draw_map`, draws for a made-up chamber."""
+    (_, given), (scores, groups) = givens(seed).values(), made_up_map(seed)
     return Scatter(lambda: _drawn(function(), scores, groups), 3, given, groups, [scores])
 
 
