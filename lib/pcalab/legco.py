@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from platformdirs import user_cache_dir
 
 VOTES, MEMBERS = "votes-matrix.csv", "legco-members-info.csv"
@@ -20,6 +21,7 @@ ORIGINS = {  # file: (path on GitHub, pinned to a commit; SHA-256)
         "053d7534c5406160f718ca031d2d4be1d3921e1e206e6c9bddd84cfa901e3984",
     ),
 }
+_WORDS = pd.Index(["Yes", "No", "Abstain", "Present", "Absent"])
 _HOST = "https://raw.githubusercontent.com"
 _WAYS_FORWARD = (
     "You can: unset PCALAB_DATA and run this once with an internet connection; set PCALAB_DATA "
@@ -63,6 +65,22 @@ def load_legco_blocs() -> pd.DataFrame:
     """Each member's `party` and `bloc`: one compiler's labels of April 2014, some disputed."""
     members = pd.read_csv(fetch(MEMBERS), index_col=0, header=0, names=["member", "party", "bloc"])
     return members.replace({"bloc": {"D": "pan-democrat", "E": "pro-establishment"}})
+
+
+def encode(votes: pd.DataFrame) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
+    """Yes as 1, No as −1 and the rest as 0; and where members were absent."""
+    codes, found = pd.factorize(votes.to_numpy().ravel(), use_na_sentinel=False)
+    words = _WORDS.get_indexer(pd.Index(found).astype(str).str.strip().str.capitalize())
+    if (words < 0).any():
+        raise ValueError(f"{found[words < 0][0]!r} is not a vote: expected {', '.join(_WORDS)}.")
+    words = words[codes].reshape(votes.shape)
+    return np.array([1, -1, 0, 0, 0], np.int8)[words], words == 4
+
+
+def files_on_disk() -> list[Path]:
+    """Both files if they are on this machine already, or else none."""
+    paths = [data_folder() / name for name in ORIGINS]
+    return paths if all(path.is_file() for path in paths) else []
 
 
 def data_folder() -> Path:

@@ -15,6 +15,7 @@ from pcalab_instructor.lms import records, upload
 from pcalab_instructor.lms.files import zipped
 from pcalab_instructor.lms.names import Origin
 from pcalab_instructor.lms.upload import Upload
+from pcalab_instructor.results import number
 from pcalab_instructor.standings import Standing, Status, questions, standings
 
 # Where a spreadsheet may see a cell begin, whichever delimiter its user's language prefers.
@@ -64,7 +65,7 @@ def _table(rows: Iterable[list[object]], encoding: str) -> bytes:
     def written(cell: object) -> object:
         if isinstance(cell, str):
             return FORMULA.sub(r"\1'", cell)
-        return upload.number(cell) if isinstance(cell, float) else cell
+        return number(cell) if isinstance(cell, float) else cell
 
     text = io.StringIO()
     csv.writer(text).writerows(map(written, row) for row in rows)

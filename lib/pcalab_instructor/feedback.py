@@ -1,7 +1,6 @@
 """A student's feedback: one page, with no hidden test and no script."""
 
 import hashlib
-import json
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from pcalab_instructor import pages
+from pcalab_instructor import pages, results
 from pcalab_instructor.course import Lab, write_atomically
 from pcalab_instructor.standings import Standing, Status, standings
 from pcalab_instructor.submissions import EXCHANGE_FILES
@@ -46,12 +45,10 @@ def refresh(lab: Lab) -> list[Standing]:
 
 def _work(lab: Lab, standing: Standing) -> dict[str, list[dict[str, Any]]]:
     """The student's own cells, under the graded cell that follows them, or else under ""."""
-    path = lab.folder("autograded", standing.student) / lab.source.name
-    cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
     names = {question.name for question in standing.questions}
     work, waiting = {}, []
-    for cell in cells:
-        if "student" in cell["metadata"].get("tags", []) and cell["source"]:
+    for cell in results.load_cells(lab, standing.student):
+        if results.OWN in cell["metadata"].get("tags", []) and cell["source"]:
             source = "".join(cell["source"])
             waiting.append({**cell, "source": _code(source) if "outputs" in cell else source})
         if (name := cell["metadata"].get("nbgrader", {}).get("grade_id")) in names:

@@ -11,7 +11,7 @@ import psutil
 from tqdm import tqdm
 
 from pcalab_instructor import results, submissions
-from pcalab_instructor.course import CourseError, Lab, write_atomically
+from pcalab_instructor.course import CourseError, Lab
 from pcalab_instructor.marking.pool import Pool, WorkerDied
 from pcalab_instructor.results import CannotGrade, Result
 from pcalab_instructor.rubric import Rubric
@@ -57,7 +57,7 @@ def _grade(lab: Lab, students: list[str], pool: Pool, force: bool) -> int:
         ]
         outcomes = _on_all_cores(job.mark, pending)
         for student, result, notebook in tqdm(outcomes, lab.name, len(pending), disable=None):
-            _write_notebook(lab, student, notebook)
+            results.save_notebook(lab, student, notebook)
             recheck = writer.record(student, result, before[student])
             results.save(lab, student, replace(result, recheck=recheck))  # last: it means "done"
     return len(pending)
@@ -96,14 +96,6 @@ def _on_all_cores(mark: Callable[[str], Outcome], students: list[str]) -> Iterat
             yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-
-
-def _write_notebook(lab: Lab, student: str, notebook: bytes) -> None:
-    path = lab.folder("autograded", student) / lab.source.name
-    if notebook:
-        write_atomically(path, notebook)
-    else:
-        path.unlink(missing_ok=True)
 
 
 def _summarise(lab: Lab, standings: list["Standing"], count: int) -> None:

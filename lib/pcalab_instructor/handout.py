@@ -78,7 +78,7 @@ def _release(lab: Lab) -> dict[str, bytes]:
 
 
 def _data() -> dict[str, bytes]:
-    if not all((legco.data_folder() / name).is_file() for name in legco.ORIGINS):
+    if not legco.files_on_disk():
         return {}
     try:
         return {f"data/{name}": legco.fetch(name).read_bytes() for name in legco.ORIGINS}

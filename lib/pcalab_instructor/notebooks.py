@@ -117,7 +117,8 @@ def _lab_traces(path: Path, version: int) -> set[tuple[str, str]]:
     cells = _read_once(path, version)
     defined = {n for cell in cells if cell.role == "answer" for n in names_in(cell.source).bound}
     tested = {n for cell in cells if cell.role == "test" for n in names_in(cell.source).free}
-    return {each for each in traces(cells) if each[0] != "name" or each[1] in defined & tested}
+    answers = defined & tested
+    return {(kind, text) for kind, text in traces(cells) if kind != "name" or text in answers}
 
 
 @lru_cache

@@ -4,6 +4,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pcalab_instructor.results import number
+
 _ENVIRONMENT = Environment(
     loader=PackageLoader("pcalab_instructor"),
     autoescape=True,
@@ -12,7 +14,7 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters["number"] = lambda value: f"{round(value, 2):g}"
+_ENVIRONMENT.filters["number"] = number
 _ENVIRONMENT.filters["text"] = lambda saved: saved if isinstance(saved, str) else "".join(saved)
 
 

@@ -11,6 +11,7 @@ from pcalab import checks
 from pcalab_instructor import feedback, pages
 from pcalab_instructor.course import CourseError, Lab, write_atomically
 from pcalab_instructor.lms import contact_sheet, records
+from pcalab_instructor.results import number
 from pcalab_instructor.standings import Question, Standing, Status
 
 BINS, MOST_MISTAKES, LOW = 10, 10, 0.4
@@ -127,7 +128,7 @@ def needing_a_look(found: list[Standing], spread: Spread) -> dict[str, list[str]
         if each.penalty:
             reasons.append(f"Late penalty: {each.penalty:g}.")
         if (mark := spread.marks.get(each.student, spread.points)) < LOW * spread.points:
-            reasons.append(f"Low mark: {round(mark, 2):g} of {spread.points:g}.")
+            reasons.append(f"Low mark: {number(mark)} of {spread.points:g}.")
         if reasons:
             looks[each.student] = reasons
     return looks

@@ -3,10 +3,12 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pcalab_instructor.course import Lab, write_atomically
 
 FORMAT = 1
+OWN = "student"  # in the graded notebook, the tag of a cell that the student wrote
 
 
 class CannotGrade(Exception):
@@ -65,6 +67,26 @@ def load(lab: Lab, student: str) -> Result | None:
 def save(lab: Lab, student: str, result: Result) -> None:
     text = json.dumps({"format": FORMAT, **asdict(result)}, indent=1)
     write_atomically(_path(lab, student), text.encode())
+
+
+def load_cells(lab: Lab, student: str) -> list[dict[str, Any]]:
+    """The cells of the graded notebook. Work that could not be graded has none."""
+    path = _path(lab, student).with_name(lab.source.name)
+    return json.loads(path.read_bytes())["cells"] if path.exists() else []
+
+
+def save_notebook(lab: Lab, student: str, notebook: bytes) -> None:
+    """No bytes remove the notebook of an earlier submission."""
+    path = _path(lab, student).with_name(lab.source.name)
+    if notebook:
+        write_atomically(path, notebook)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def number(mark: float) -> str:
+    """A mark as it is written in pages and tables."""
+    return f"{round(mark, 2) + 0:g}"
 
 
 def _path(lab: Lab, student: str) -> Path:

@@ -3,8 +3,8 @@
 import copy
 import io
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
 import numpy as np
@@ -78,22 +78,34 @@ def call(function: object, *arguments: Any, may_change: bool = False) -> Any:
     """
     if not callable(function):
         raise NOT_A_FUNCTION()
-    copies, sink = copy.deepcopy(arguments), io.StringIO()
+    copies = copy.deepcopy(arguments)
     try:
-        with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
+        with quietly():
             result = function(*copies)
     except NotImplementedError:
         raise UNFINISHED() from None
     except (TimeoutError, ChildProcessError, MemoryError, SystemExit):
         raise NEVER_RETURNS() from None
-    except Exception as error:  # its message, or a class of the student's, could carry hidden data
-        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-        raise RAISES(error=kind.__name__) from None
+    except Exception as error:
+        raise RAISES(error=builtin_name(error)) from None
     if result is None:
         raise RETURNS_NOTHING()
     if not may_change and not all(map(_unchanged, arguments, copies)):
         raise CHANGES_INPUT()
     return result
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Discard prints and warnings."""
+    sink = io.StringIO()
+    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def builtin_name(error: BaseException) -> str:
+    """All that is told of an error: its message, or a student's class, could carry hidden data."""
+    return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins").__name__
 
 
 def trial(

@@ -77,7 +77,7 @@ class Marks:
             with warnings.catch_warnings(action="ignore"):  # nbgrader gives 0 for any stderr
                 yield
         except Exception as error:
-            mistake = _as_mistake(error)
+            mistake = as_mistake(error)
             self.parts.append(Part(name, points, 0.0, mistake.code, str(mistake)))
         else:
             self.parts.append(Part(name, points, points))
@@ -123,7 +123,8 @@ def earlier(answer: Callable[[], object]) -> object:
         return None
 
 
-def _as_mistake(error: Exception) -> Mistake:
+def as_mistake(error: Exception) -> Mistake:
+    """What a student is told of an error that stopped a check."""
     if isinstance(error, Mistake):
         return error
     if isinstance(error, NameError):

@@ -7,16 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.ticker import PercentFormatter
-from numpy.typing import NDArray
 
 from pcalab.decomposition import PCA, pca
 from pcalab.demos import parts
 from pcalab.demos.stage import Demo, Reading, Share
-from pcalab.legco import BUDGET_MEETINGS, Chamber, load_chamber, simulate_chamber
+from pcalab.legco import BUDGET_MEETINGS, Chamber, encode, load_chamber, simulate_chamber
 from pcalab.plots.style import GREY, TEXT, Cloud, dress, plain
 from pcalab.tables import Array, constant_columns, labels_for
-
-_WORDS = pd.Index(["Yes", "No", "Abstain", "Present", "Absent"])
 
 
 def usual_chamber() -> Chamber:
@@ -26,16 +23,6 @@ def usual_chamber() -> Chamber:
     except FileNotFoundError:
         chamber = simulate_chamber()
         return chamber._replace(description=f"{chamber.description} (the real ones were not found)")
-
-
-def encode(votes: pd.DataFrame) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
-    """Yes as 1, No as −1 and the rest as 0; and where members were absent."""
-    codes, found = pd.factorize(votes.to_numpy().ravel(), use_na_sentinel=False)
-    words = _WORDS.get_indexer(pd.Index(found).astype(str).str.strip().str.capitalize())
-    if (words < 0).any():
-        raise ValueError(f"{found[words < 0][0]!r} is not a vote: expected {', '.join(_WORDS)}.")
-    words = words[codes].reshape(votes.shape)
-    return np.array([1, -1, 0, 0, 0], np.int8)[words], words == 4
 
 
 def the_chamber(votes: Any = None, *, hue: Any = None) -> Demo:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from typing import Any
 
 from PIL import Image
 
+from pcalab_instructor import results
 from pcalab_instructor.course import Lab
 from pcalab_instructor.standings import Question, Standing
 
@@ -70,9 +70,7 @@ def thumbnail(png: str) -> str:
 
 def _pngs(lab: Lab, student: str) -> dict[str, str]:
     """The last picture before each graded cell, by the name of that cell."""
-    path = lab.folder("autograded", student) / lab.source.name
-    document = json.loads(path.read_bytes()) if path.exists() else {"cells": []}
-    return dict(_pictures(document["cells"]))
+    return dict(_pictures(results.load_cells(lab, student)))
 
 
 def _pictures(cells: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from pcalab_instructor.course import CourseError
 from pcalab_instructor.lms import columns
 from pcalab_instructor.lms.names import Origin
-from pcalab_instructor.lms.sheet import Row, Sheet
+from pcalab_instructor.lms.sheet import Row, Sheet, letters
 
 Finder = Callable[[Origin], list[Row]]
 
@@ -54,9 +54,9 @@ def _finder(sheet: Sheet, system: str, group: list[Origin]) -> Finder:
         first = _required(sheet, system, "First Name")
         last = _required(sheet, system, "Last Name", "Surname")
         by_name = _index(
-            sheet, lambda row: {_letters(row[first] + row[last]), _letters(row[last] + row[first])}
+            sheet, lambda row: {letters(row[first] + row[last]), letters(row[last] + row[first])}
         )
-        return lambda origin: by_name[_letters(origin.name)]
+        return lambda origin: by_name[letters(origin.name)]
     if system == "Canvas":
         column = _required(sheet, system, "ID")
     elif system == "Blackboard" and (username := sheet.column("Username")) is not None:
@@ -103,7 +103,7 @@ def _id_column(sheet: Sheet, ids: set[str]) -> int:
 
 def _bears(row: Row, origin: Origin) -> bool:
     """Whether the row bears the name on the folder. A group's number may be a stranger's too."""
-    name, cells = _letters(origin.name), [_letters(cell) for cell in row.cells]
+    name, cells = letters(origin.name), [letters(cell) for cell in row.cells]
     if name + origin.student in cells:  # "Participant 7301", under blind marking
         return True
     # The folder's name may begin with the student's group or username.
@@ -114,7 +114,3 @@ def _key(text: str) -> str:
     """An id without Brightspace's "#", or what a spreadsheet adds to text or to a number."""
     text = unicodedata.normalize("NFKC", text).lstrip("#'=").strip('"').casefold()
     return re.sub(r"^(\d+)\.0+$", r"\1", text)
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())

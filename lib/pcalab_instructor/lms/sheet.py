@@ -68,8 +68,8 @@ class Sheet:
 
     def column(self, *titles: str) -> int | None:
         """The column with the first of these titles, whatever its case and punctuation."""
-        found = [_squashed(title) for title in self.header]
-        wanted = [title for title in map(_squashed, titles) if title in found]
+        found = [letters(title) for title in self.header]
+        wanted = [title for title in map(letters, titles) if title in found]
         return found.index(wanted[0]) if wanted else None
 
     @cached_property
@@ -110,5 +110,6 @@ def plain_title(title: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", title).split())
 
 
-def _squashed(title: str) -> str:
-    return re.sub(r"[\W_]", "", title).casefold()
+def letters(text: str) -> str:
+    """A name or title without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())

@@ -11,6 +11,7 @@ from pcalab_instructor.lms import columns, records, roster, times
 from pcalab_instructor.lms.files import zipped
 from pcalab_instructor.lms.names import Origin
 from pcalab_instructor.lms.sheet import Row, Sheet
+from pcalab_instructor.results import number
 
 EXCUSED = re.compile(r"ex|excused|exempt(ed)?", re.IGNORECASE)
 
@@ -73,10 +74,6 @@ class Upload:
                 self.rows[student], self.column, mark.replace(".", self.sheet.decimal_mark)
             )
         return changed
-
-
-def number(value: float) -> str:
-    return f"{round(value, 2) + 0:g}"
 
 
 def packed(lab: Lab, origin: Origin, page: bytes) -> tuple[str, bytes]:

@@ -6,9 +6,8 @@ from typing import Any
 
 from pcalab_instructor.marking.outputs import Outputs
 from pcalab_instructor.marking.repair import Step
-from pcalab_instructor.results import Mark
+from pcalab_instructor.results import OWN, Mark
 
-OWN = "student"  # the tag of a cell that the student wrote
 LIVE = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=href|url|style|require)")
 
 

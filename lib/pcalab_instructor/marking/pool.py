@@ -112,9 +112,8 @@ def votes() -> list[Path]:
     """The LegCo files, if they are on this machine already. Grading never downloads."""
     from pcalab import legco  # slow, so the template is started first
 
-    paths = [legco.data_folder() / name for name in legco.ORIGINS]
     simulated = os.environ.get("PCALAB_VOTES", "").strip().lower() == "simulated"
-    return paths if all(path.is_file() for path in paths) and not simulated else []
+    return [] if simulated else legco.files_on_disk()
 
 
 def _environment() -> dict[str, str]:

@@ -20,6 +20,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from pcalab.checks.functions import builtin_name
 from pcalab_instructor.marking import plain
 from pcalab_instructor.marking.limits import MAX_MESSAGE, Limits
 from pcalab_instructor.marking.outputs import Outputs
@@ -173,8 +174,7 @@ class Server:
         try:
             value = self._shell.user_ns[name](*given, **plain.decode(keywords))
         except (Exception, SystemExit, KeyboardInterrupt) as error:
-            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-            return {"raised": kind.__name__}
+            return {"raised": builtin_name(error)}
         after = [_encoded(argument) for argument in given]
         changed = [[n, new] for n, new in enumerate(after) if _differs(new, arguments[n])]
         return {"value": _encoded(value), "changed": changed}

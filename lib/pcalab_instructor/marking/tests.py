@@ -3,12 +3,8 @@
 import ast
 import builtins
 import copy
-import io
 import math
 import traceback
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from numbers import Real
 from types import ModuleType
 from typing import Any
@@ -16,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from pcalab import checks
+from pcalab.checks.functions import quietly
+from pcalab.checks.marks import as_mistake
 from pcalab_instructor.marking.forks import GraderFault
 from pcalab_instructor.names import names_in, parse
 from pcalab_instructor.notebooks import Cell
@@ -43,7 +41,7 @@ class Test:
             if not isinstance(names[name], ModuleType):
                 names[name] = copy.deepcopy(names[name])
         try:
-            with _quietly():
+            with quietly():
                 exec(self._body, names)
                 score = self._score(eval(self._last, names))
         except Exception as error:
@@ -66,10 +64,8 @@ class Test:
         if type(error) is AssertionError:
             written_here = traceback.extract_tb(error.__traceback__)[-1].filename == self.name
             return "", (written_here and str(error)) or "A check of this answer failed."
-        sheet = checks.Marks()
-        with sheet.part(0, ""):
-            raise error
-        return sheet.parts[0].code, sheet.parts[0].hint
+        mistake = as_mistake(error)
+        return mistake.code, str(mistake)
 
 
 def prepare(cells: list[Cell]) -> dict[str, Test]:
@@ -81,15 +77,8 @@ def prepare(cells: list[Cell]) -> dict[str, Test]:
             if cell.role == "test":
                 tests[cell.grade_id] = Test(cell, dict(setup))
             elif "setup" in cell.tags and cell.kind == "code":
-                with _quietly():
+                with quietly():
                     exec(compile(parse(cell.source), cell.id, "exec"), setup)
         except Exception as error:
             raise GraderFault(f"the lab's own cell {cell.id!r} fails: {error!r}") from error
     return tests
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    sink = io.StringIO()
-    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
-        yield

@@ -8,7 +8,7 @@ import pandas as pd
 from pcalab.checks.given import Given
 from pcalab.checks.trials import Cases
 from pcalab.checks.values import Array
-from pcalab.legco import Chamber
+from pcalab.legco import Chamber, encode
 
 WORDS = np.array(["No", "Absent", "Yes", "Abstain", "Present"], dtype=object)
 
@@ -19,8 +19,7 @@ def lesson_table(chamber: Chamber) -> pd.DataFrame:
 
 
 def _as_numbers(votes: pd.DataFrame) -> pd.DataFrame:
-    places = pd.Index(WORDS).get_indexer(votes.to_numpy().ravel()).reshape(votes.shape)
-    return pd.DataFrame(np.where(places < 3, places - 1.0, 0), votes.index, votes.columns)
+    return pd.DataFrame(encode(votes)[0], votes.index, votes.columns, dtype=float)
 
 
 def record(seed: int, members: int, divisions: int, words: int = 5) -> pd.DataFrame:
