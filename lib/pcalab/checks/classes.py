@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from pcalab.checks.marks import diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.values import Array
 from pcalab.checks.wording import named_class
 
@@ -16,23 +16,6 @@ Look = frozenset[Style]
 
 COLOUR, SHAPE, EDGE, SIZE, OPACITY = range(5)  # the columns of a panel's `styles`
 _CHANNELS = [[COLOUR], [SHAPE], [EDGE], [SIZE], [OPACITY], [COLOUR, SHAPE, EDGE, OPACITY]]
-
-CLASSES_ALIKE = diagnosis(
-    "classes-alike",
-    "Classes not told apart",
-    "Different classes are drawn alike. Give each its own colour or marker.",
-)
-CLASSES_MIXED = diagnosis(
-    "classes-mixed",
-    "Points drawn as the wrong class",
-    "The colours and markers do not follow the classes. Check that the labels and the scores "
-    "are in the same order.",
-)
-LEGEND_MIXED = diagnosis(
-    "legend-mixed",
-    "A legend that names the wrong classes",
-    "The legend does not give each class its own name.",
-)
 
 
 def told_apart(
@@ -46,7 +29,7 @@ def told_apart(
         if looks and pairs and all(_differ(*pair, channels) for pair in pairs):
             return _legend_agrees(legend, channels, looks, names)
         mixed = mixed or looks is None
-    raise CLASSES_MIXED() if mixed else CLASSES_ALIKE()
+    raise diagnose("classes-mixed") if mixed else diagnose("classes-alike")
 
 
 def split_like(styles: Array, classes: Array) -> None:
@@ -54,7 +37,11 @@ def split_like(styles: Array, classes: Array) -> None:
     sizes = np.bincount(classes)
     splits = [sorted(np.unique(channel, return_counts=True)[1]) for channel in styles.T]
     if sorted(sizes) not in splits:
-        raise CLASSES_MIXED() if max(map(len, splits)) >= len(sizes) else CLASSES_ALIKE()
+        raise (
+            diagnose("classes-mixed")
+            if max(map(len, splits)) >= len(sizes)
+            else diagnose("classes-alike")
+        )
 
 
 def _showing(styles: Array, rows: Array) -> list[bool]:
@@ -119,8 +106,8 @@ def _legend_agrees(
     if not len(claims) == len({group for group, _ in claims}) == len(looks):
         return
     if len({text for _, text in claims}) < len(looks):
-        raise LEGEND_MIXED()
+        raise diagnose("legend-mixed")
     for shift in (0, 1, -1):
         named = {group: named_class(text, names, shift) for group, text in claims}
         if set(named.values()) == set(looks) and any(named[group] != group for group in looks):
-            raise LEGEND_MIXED()
+            raise diagnose("legend-mixed")

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcalab.checks.given import ROUND_OFF, Given, Spectrum
-from pcalab.checks.marks import Mistake, diagnosis
-from pcalab.checks.preparing import RAW_MATRIX, factor, ill_prepared, raw_tables, refuse_multiple
+from pcalab.checks.marks import Mistake, diagnose
+from pcalab.checks.preparing import factor, ill_prepared, raw_tables, refuse_multiple
 from pcalab.checks.values import (
-    SHAPE,
     TOLERANCE,
     Array,
     close,
@@ -18,109 +17,6 @@ from pcalab.checks.values import (
     rounding,
     shaped,
     usable,
-)
-
-ASCENDING = diagnosis(
-    "ascending",
-    "Eigenvalues in rising order",
-    "Your eigenvalues rise, so your first column is the direction of least variance.",
-    "turn_the_line",
-)
-UNSORTED = diagnosis(
-    "unsorted",
-    "Eigenvalues not sorted",
-    "These are the right eigenvalues, but they are not in order from largest to smallest.",
-    "how_many_components",
-)
-SINGULAR_VALUES = diagnosis(
-    "singular-values",
-    "Singular values given for eigenvalues",
-    "These grow like the square roots of the eigenvalues. Singular values measure lengths; "
-    "eigenvalues measure variances.",
-)
-MATRIX_FOR_VALUES = diagnosis(
-    "matrix-for-eigenvalues",
-    "A matrix given for the eigenvalues",
-    "Your eigenvalues are a matrix, and should be a vector. Have two results changed "
-    "places? `eigh` returns the eigenvalues first, but `svd` starts with a matrix.",
-)
-BOTH_RESULTS = diagnosis(
-    "both-results",
-    "Eigenvalues and eigenvectors under one name",
-    "This holds both results of the decomposition. Unpack them into two names.",
-)
-WRONG_EIGENVALUES = diagnosis(
-    "wrong-eigenvalues", "Not the eigenvalues", "These are not the eigenvalues of the matrix."
-)
-UNPAIRED = diagnosis(
-    "unpaired",
-    "Eigenvalues sorted without their vectors",
-    "These are eigenvectors, but column i does not belong to eigenvalue i. Whatever reorders "
-    "the values must reorder the columns too.",
-)
-ROWS_FOR_COLUMNS = diagnosis(
-    "rows-for-columns",
-    "Rows taken for eigenvectors",
-    "Rows and columns are confused: what you have as a column runs across the eigenvectors. "
-    "Check which way round your decomposition returns them.",
-)
-BOTH_REVERSED = diagnosis(
-    "both-reversed",
-    "The eigenvector matrix reversed both ways",
-    "The columns are in the right order, but each is upside down, so its weights go to the "
-    "wrong features.",
-)
-ROWS_REORDERED = diagnosis(
-    "rows-reordered",
-    "Rows of the eigenvector matrix reordered",
-    "The entries within each eigenvector are shuffled: you reordered rows, and a row belongs to "
-    "a feature. An eigenvector is a column.",
-)
-ENTRY_SIGN = diagnosis(
-    "entry-sign",
-    "Signs changed within an axis",
-    "The entries have the right sizes, but some have changed sign. Negating a whole axis is "
-    "harmless; negating part of it gives another direction.",
-)
-NOT_UNIT = diagnosis(
-    "not-unit",
-    "Axes not of unit length",
-    "The directions are right, but they do not have length 1, so they stretch the scores.",
-    "turn_the_line",
-)
-SMALLEST = diagnosis(
-    "smallest",
-    "The smallest components kept",
-    "You have kept the directions of least variance, and dropped those of most.",
-    "turn_the_line",
-)
-REPEATED = diagnosis(
-    "repeated", "A component used twice", "The same direction appears in more than one column."
-)
-SWAPPED = diagnosis(
-    "swapped",
-    "The right components in the wrong order",
-    "These are the right components, but not in order of falling variance.",
-    "turn_the_cloud",
-)
-SKIPPED = diagnosis(
-    "skipped",
-    "A leading component skipped",
-    "These are principal components, but one with more variance has been left out. Python "
-    "counts from 0.",
-    "how_many_components",
-)
-COLUMN_COUNT = diagnosis(
-    "column-count",
-    "Too few or too many components",
-    "It has {found} columns, and should have one for each of {wanted} components.",
-)
-NOT_EIGENVECTORS = diagnosis(
-    "not-eigenvectors",
-    "Columns that are not eigenvectors",
-    "The columns are not eigenvectors: multiplying one by the matrix should stretch it without "
-    "turning it.",
-    "turn_the_line",
 )
 
 
@@ -137,16 +33,16 @@ def eigenvalues(values: object, given: Given, k: int | None = None) -> None:
                 return
             spectra.append(wanted)
     if not spectra:
-        raise SHAPE(found=found.shape, wanted=(k or given.d,))
+        raise diagnose("shape", found=found.shape, wanted=(k or given.d,))
     raise _wrong_eigenvalues(found, spectra, given)
 
 
 def refuse_other_result(values: object, d: int) -> None:
     """Name the mistake if `values` holds what `eigh` returns beside the eigenvalues."""
     if isinstance(values, tuple) and [np.ndim(each) for each in values] == [1, 2]:
-        raise BOTH_RESULTS()
+        raise diagnose("both-results")
     if numbers(values, real=False).shape == (d, d):
-        raise MATRIX_FOR_VALUES()
+        raise diagnose("matrix-for-eigenvalues")
 
 
 def eigenvectors(
@@ -158,7 +54,7 @@ def eigenvectors(
     """
     found = nonzero(numbers(vectors, real=False))  # eig returns complex vectors of a null space
     if found.ndim == 1 and usable(values, (None, None)) is not None:
-        raise MATRIX_FOR_VALUES()
+        raise diagnose("matrix-for-eigenvalues")
     spectra = []
     for spectrum in given.spectra():
         if found.shape in [(len(spectrum.vectors), count) for count in _counts(spectrum, k)]:
@@ -167,7 +63,7 @@ def eigenvectors(
             spectra.append(spectrum)
     found = shaped(found, (given.d, k or given.d)) if not spectra else found
     mistake = wrong_axes(found, spectra, given)
-    raise UNPAIRED() if mistake.code == SWAPPED.code else mistake
+    raise diagnose("unpaired") if mistake.code == "swapped" else mistake
 
 
 def axes(W: object, k: int, given: Given, vectors: object = None) -> None:
@@ -187,14 +83,14 @@ def axes(W: object, k: int, given: Given, vectors: object = None) -> None:
     if not spectra:
         columns(found, given.d, k)
     if own is not None and close_up_to_sign(found, own[:k].T):
-        raise ROWS_FOR_COLUMNS()
+        raise diagnose("rows-for-columns")
     raise wrong_axes(found, spectra, given)
 
 
 def columns(found: Array, rows: int, k: int) -> Array:
     """`found`, if it has `rows` rows and a column for each of `k` components."""
     if found.ndim == 2 and len(found) == rows and found.shape[1] != k:
-        raise COLUMN_COUNT(found=found.shape[1], wanted=k)
+        raise diagnose("column-count", found=found.shape[1], wanted=k)
     return shaped(found, (rows, k))
 
 
@@ -227,7 +123,7 @@ def wrong_axes(found: Array, spectra: list[Spectrum], given: Given) -> Mistake:
         if are_axes(found, given.spectrum_of(table)):
             return kind()
     rearranged = (_rearranged(found, spectrum) for spectrum in spectra)
-    return next(filter(None, rearranged), NOT_EIGENVECTORS())
+    return next(filter(None, rearranged), diagnose("not-eigenvectors"))
 
 
 def _counts(spectrum: Spectrum, k: int | None) -> range:
@@ -259,15 +155,15 @@ def _wrong_eigenvalues(found: Array, spectra: list[Array], given: Given) -> Mist
     ordered = np.sort(found)[::-1]
     for wanted in spectra:
         if any(close(ordered, wanted * by) for by in given.conventions):
-            return ASCENDING() if close(found[::-1], ordered) else UNSORTED()
+            return diagnose("ascending") if close(found[::-1], ordered) else diagnose("unsorted")
         if factor(ordered**2, np.abs(wanted)):
-            return SINGULAR_VALUES()
+            return diagnose("singular-values")
         refuse_multiple(ordered, wanted, given)
     if any(
         factor(ordered, given.spectrum_of(raw).padded[: len(found)]) for raw in raw_tables(given)
     ):
-        return RAW_MATRIX()
-    return WRONG_EIGENVALUES()
+        return diagnose("raw-matrix")
+    return diagnose("wrong-eigenvalues")
 
 
 def wrong_choice(found: Array, spectrum: Spectrum) -> Mistake | None:
@@ -277,32 +173,38 @@ def wrong_choice(found: Array, spectrum: Spectrum) -> Mistake | None:
     if not directions.any(axis=0).all() or not spectrum.belong(directions, variances):
         return None
     if are_axes(directions, spectrum):
-        return NOT_UNIT()
+        return diagnose("not-unit")
     ordered, largest = np.sort(variances)[::-1], np.abs(spectrum.values).max()
     if not _independent(directions, variances > ROUND_OFF * largest):
-        return REPEATED()
+        return diagnose("repeated")
     if close(ordered, spectrum.padded[:k]):
-        return SWAPPED()
-    return SMALLEST() if close(ordered, spectrum.padded[-k:], largest) else SKIPPED()
+        return diagnose("swapped")
+    return (
+        diagnose("smallest")
+        if close(ordered, spectrum.padded[-k:], largest)
+        else diagnose("skipped")
+    )
 
 
 def _rearranged(found: Array, spectrum: Spectrum) -> Mistake | None:
     """The mistake, if the entries of the eigenvectors are there but out of place."""
     if are_axes(found[::-1], spectrum):
-        return BOTH_REVERSED()
+        return diagnose("both-reversed")
     sizes, right = np.abs(found), np.abs(spectrum.vectors)
     firm = min(found.shape[1], np.count_nonzero(spectrum.values > ROUND_OFF * spectrum.values[0]))
     if close(sizes[:, :firm], right[:, :firm]):
         return (
-            None if close_up_to_sign(found[:, :firm], spectrum.vectors[:, :firm]) else ENTRY_SIGN()
+            None
+            if close_up_to_sign(found[:, :firm], spectrum.vectors[:, :firm])
+            else diagnose("entry-sign")
         )
     if any(close(column, right[:, 0]) for column in sizes.T):
         return None
     if any(close(np.sort(column), np.sort(right[:, 0])) for column in sizes.T):
-        return ROWS_REORDERED()
+        return diagnose("rows-reordered")
     across = np.sort(right, axis=1)
     if any(close(np.sort(row), np.sort(right[:, 0])) for row in sizes) or any(
         close(np.sort(sizes[:, 0]), row) for row in across
     ):
-        return ROWS_FOR_COLUMNS()
+        return diagnose("rows-for-columns")
     return None

@@ -7,48 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcalab.checks.marks import diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
-
-NOT_GROUPED = diagnosis(
-    "not-grouped",
-    "One summary for all the classes",
-    "This summarises all the rows together. Each class needs a row of its own.",
-)
-OTHER_SUMMARY = diagnosis(
-    "other-summary", "Another summary in place of the mean", "These are {what}, not means."
-)
-WRONG_MEANS = diagnosis(
-    "wrong-means",
-    "Not the means of the classes",
-    "Each row should be the mean of one class's rows, in the features' own units and with the "
-    "classes in rising order, and yours is not.",
-)
-NOT_NAMES = diagnosis(
-    "not-names",
-    "Not a list of feature names",
-    "This should be a list of {count} different feature names, spelt as in the table.",
-)
-TARGET_CHOSEN = diagnosis(
-    "target-chosen",
-    "The target chosen to predict itself",
-    "{target} is what you want to predict, so it cannot be one of the predictors.",
-    "correlation_explorer",
-)
-WEAK_PREDICTOR = diagnosis(
-    "weak-predictor",
-    "A weakly correlated predictor",
-    "{name} is too weakly correlated with {target}. A negative correlation is as useful as a "
-    "positive one of the same size.",
-    "correlation_explorer",
-)
-REDUNDANT = diagnosis(
-    "redundant-predictors",
-    "Predictors that repeat each other",
-    "{first} and {second} are strongly correlated with each other, so one adds little to the "
-    "other.",
-    "correlation_explorer",
-)
 
 _OTHER_SUMMARIES = {"median": "medians", "sum": "totals", "std": "standard deviations"}
 
@@ -59,7 +19,7 @@ def class_means(found: object, table: pd.DataFrame, label: str) -> None:
     names, X = np.unique(classes), features.to_numpy(dtype=float)
     means = nonzero(numbers(_aligned(found, features.columns, label, names)))
     if means.size == X.shape[1]:
-        raise NOT_GROUPED()
+        raise diagnose("not-grouped")
     if means.shape == (len(names), X.shape[1] + 1) and close(means[:, 0], names):
         means = means[:, 1:]
     means = shaped(means, (len(names), X.shape[1]))
@@ -67,24 +27,24 @@ def class_means(found: object, table: pd.DataFrame, label: str) -> None:
         return
     for method, what in _OTHER_SUMMARIES.items():
         if _agree(means, features.groupby(classes).agg(method).to_numpy()):
-            raise OTHER_SUMMARY(what=what)
-    raise WRONG_MEANS()
+            raise diagnose("other-summary", what=what)
+    raise diagnose("wrong-means")
 
 
 def predictors(found: Any, table: pd.DataFrame, target: str, count: int, limit: float) -> None:
     """`found` names `count` features with |r| above `limit` with `target`, but not each other."""
     chosen = _names(found, table.columns)
     if target in chosen:
-        raise TARGET_CHOSEN(target=target)
+        raise diagnose("target-chosen", target=target)
     if not len(chosen) == len(set(chosen)) == count or None in chosen:
-        raise NOT_NAMES(count=count)
+        raise diagnose("not-names", count=count)
     strength = table[[target, *chosen]].corr().abs()
     for name in chosen:
         if strength.loc[name, target] <= limit:
-            raise WEAK_PREDICTOR(name=name, target=target)
+            raise diagnose("weak-predictor", name=name, target=target)
     for first, second in combinations(chosen, 2):
         if strength.loc[first, second] > limit:
-            raise REDUNDANT(first=first, second=second)
+            raise diagnose("redundant-predictors", first=first, second=second)
 
 
 def _aligned(found: Any, features: pd.Index, label: str, classes: Array) -> Any:

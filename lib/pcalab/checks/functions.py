@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 import pandas as pd
 
-from pcalab.checks.eigenpairs import COLUMN_COUNT, REPEATED, axes
+from pcalab.checks.eigenpairs import axes
 from pcalab.checks.given import Given
 from pcalab.checks.marks import Mistake, diagnosis
 from pcalab.checks.values import Array, close, numbers
@@ -227,7 +227,7 @@ def blame_ties(mistake: Mistake, untied: Callable[[], object]) -> NoReturn:
     try:
         untied()
     except Mistake as general:
-        if mistake.code == general.code or mistake.code not in (RAISES.code, REPEATED.code):
+        if mistake.code == general.code or mistake.code not in (RAISES.code, "repeated"):
             raise general from None
     raise TIES() from None
 
@@ -251,7 +251,7 @@ def _k_axes(W: object, X: Array, k: int) -> None:
     try:
         axes(W, k, Given(X))
     except Mistake as mistake:
-        raise K_FIXED() if mistake.code == COLUMN_COUNT.code else mistake from None
+        raise K_FIXED() if mistake.code == "column-count" else mistake from None
 
 
 def _another_k(

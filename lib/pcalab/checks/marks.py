@@ -1,9 +1,11 @@
 """Marks in parts, and the named mistakes that lose them."""
 
+import tomllib
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from pcalab.outcomes import Part
 
@@ -28,21 +30,24 @@ class Mistake(AssertionError):
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """One kind of mistake. Call it, with the facts that its hint names, to get a `Mistake`."""
+    """One kind of mistake, as diagnoses.toml describes it. Calling it gives a `Mistake`."""
 
     code: str
     summary: str
-    """One fixed line, for the class report."""
     hint: str
-    """What the student reads: the symptom and where to look, never the solution."""
-    demo: str | None
-    """The name in `pcalab.demos` that is worth showing to a class that made the mistake."""
+    demo: str | None = None
 
     def __call__(self, **facts: object) -> Mistake:
         return Mistake(self.code, self.hint.format(**facts), self.demo)
 
 
-DIAGNOSES: dict[str, Diagnosis] = {}
+_DESCRIBED = tomllib.loads(Path(__file__).with_name("diagnoses.toml").read_text(encoding="utf-8"))
+DIAGNOSES = {code: Diagnosis(code, **words) for code, words in _DESCRIBED.items()}
+
+
+def diagnose(code: str, **facts: object) -> Mistake:
+    """The mistake that has this code, with the facts that its hint names."""
+    return DIAGNOSES[code](**facts)
 
 
 def diagnosis(code: str, summary: str, hint: str, demo: str | None = None) -> Diagnosis:
@@ -51,18 +56,6 @@ def diagnosis(code: str, summary: str, hint: str, demo: str | None = None) -> Di
     if DIAGNOSES.setdefault(code, declared) != declared:
         raise ValueError(f"The code {code!r} already names another diagnosis.")
     return declared
-
-
-UNDEFINED = diagnosis(
-    "undefined",
-    "No answer, or its cell stopped with an error",
-    "`{name}` is not defined. Write your answer and run its cell to the end.",
-)
-UNEXPECTED = diagnosis(
-    "unexpected",
-    "An answer that the check could not read",
-    "The check could not read this answer ({error}). Compare it with what the question asks for.",
-)
 
 
 class Marks:
@@ -129,5 +122,5 @@ def as_mistake(error: Exception) -> Mistake:
     if isinstance(error, Mistake):
         return error
     if isinstance(error, NameError):
-        return UNDEFINED(name=error.name or "The answer")
-    return UNEXPECTED(error=type(error).__name__)
+        return diagnose("undefined", name=error.name or "The answer")
+    return diagnose("unexpected", error=type(error).__name__)

@@ -7,16 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pcalab.checks.marks import diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.values import Array
-
-NOT_A_FIGURE = diagnosis(
-    "not-a-figure",
-    "Not a matplotlib figure",
-    "This is not a matplotlib figure, so it cannot be marked. It should be what a call such as "
-    "`plt.figure()` returns. If you drew it with plotly or another such library, draw it again "
-    "with matplotlib or seaborn.",
-)
 
 
 class Picture(NamedTuple):
@@ -46,7 +38,7 @@ def picture(value: object) -> Picture:
         return value
     figure = _figure(value)
     if figure is None:
-        raise NOT_A_FIGURE()
+        raise diagnose("not-a-figure")
     every = [ax for outer in figure.axes for ax in (outer, *outer.child_axes)]
     return Picture([_panel(ax, figure) for ax in every if ax.get_visible()])
 

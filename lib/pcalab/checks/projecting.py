@@ -2,38 +2,11 @@
 
 import numpy as np
 
-from pcalab.checks.eigenpairs import NOT_UNIT, are_axes, columns, telling, wrong_choice
+from pcalab.checks.eigenpairs import are_axes, columns, telling, wrong_choice
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
-from pcalab.checks.preparing import RAW_MATRIX, raw_tables
+from pcalab.checks.marks import Mistake, diagnose
+from pcalab.checks.preparing import raw_tables
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers, usable
-
-RAW_PROJECTED = diagnosis(
-    "raw-projected",
-    "The raw table projected",
-    "You have projected the raw table. The axes were found for the prepared one, and mean "
-    "something only there.",
-    "change_the_units",
-)
-WHITENED = diagnosis(
-    "rescaled-scores",
-    "Scores whitened or rescaled",
-    "The columns follow the right components, but have been rescaled. The spread of each score "
-    "is what shows how much its axis matters.",
-    "turn_the_cloud",
-)
-FEATURES = diagnosis(
-    "features-for-scores",
-    "Features given for scores",
-    "These are columns of the table. A score mixes all the features, weighted by an axis.",
-    "turn_the_line",
-)
-WRONG_SCORES = diagnosis(
-    "wrong-scores",
-    "Not the coordinates along the axes",
-    "Row i should hold the coordinates of prepared row i along the axes, and yours does not.",
-    "turn_the_line",
-)
 
 
 def scores(found: object, k: int, given: Given, W: object = None, wider: object = None) -> None:
@@ -96,13 +69,13 @@ def _wrong_scores(points: Array, own: Array | None, given: Given) -> Mistake:
     right = given.spectrum.vectors[:, : points.shape[1]]
     for raw in raw_tables(given):
         if any(_projects(points, raw, W, given) for W in (own, right)):
-            return RAW_PROJECTED()
+            return diagnose("raw-projected")
         if _projects(points, raw, given.spectrum_of(raw).vectors[:, : points.shape[1]], given):
-            return RAW_MATRIX()
+            return diagnose("raw-matrix")
     if are_features(points, given):
-        return FEATURES()
+        return diagnose("features-for-scores")
     weights = _weights(points, given.data)
     if weights is None:
-        return WRONG_SCORES()
-    mistake = wrong_choice(weights, given.spectrum) or WRONG_SCORES()
-    return WHITENED() if mistake.code == NOT_UNIT.code else mistake
+        return diagnose("wrong-scores")
+    mistake = wrong_choice(weights, given.spectrum) or diagnose("wrong-scores")
+    return diagnose("rescaled-scores") if mistake.code == "not-unit" else mistake

@@ -9,80 +9,13 @@ import numpy as np
 
 from pcalab.checks.classes import SIZE, Legend, split_like, told_apart
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.pictures import Picture, picture
 from pcalab.checks.projecting import are_features
 from pcalab.checks.values import TOLERANCE, Array, close, usable
 from pcalab.checks.wording import component
 
 Panel = dict[str, Any]
-
-EMPTY = diagnosis(
-    "empty-plot",
-    "A plot with no points",
-    "There are no points on a {k}-D panel of this figure. Check that you draw on this figure, "
-    "and not on one made before or after it.",
-)
-NO_PANEL = diagnosis(
-    "no-panel", "A 2-D or 3-D panel missing", "The figure has no {k}-D panel with points on it."
-)
-JOINED = diagnosis(
-    "joined-points",
-    "Lines in place of points",
-    "The rows are joined by a line. They have no order: draw a marker for each.",
-)
-THIRD_MISSING = diagnosis(
-    "third-missing",
-    "The third coordinate missing",
-    "All the points lie at one height: the third coordinate never reached the plot.",
-    "turn_the_cloud",
-)
-THIRD_AS_SIZE = diagnosis(
-    "third-as-size",
-    "The third coordinate passed as marker size",
-    "The third coordinate has become the size of the markers. That is what the third argument "
-    "means to `plt.scatter` and to any 2-D panel.",
-    "turn_the_cloud",
-)
-COORDINATE_REPEATED = diagnosis(
-    "coordinate-repeated",
-    "One coordinate plotted twice",
-    "Two axes show the same coordinate, so the cloud is flattened.",
-    "turn_the_cloud",
-)
-FEATURES_PLOTTED = diagnosis(
-    "features-plotted",
-    "Features plotted instead of scores",
-    "The plot shows columns of the table. It should show the scores.",
-    "turn_the_cloud",
-)
-CLASS_MISSING = diagnosis(
-    "class-missing",
-    "A class left out of the plot",
-    "No point of class {name} can be seen. Check which labels the data really has, and that no "
-    "class is drawn in the colour of the background.",
-)
-ONE_CLASS = diagnosis(
-    "one-class-drawn",
-    "A new figure or panel for each class",
-    "Only one class is on this panel. If you draw in a loop, make the figure and its panel once, "
-    "before the loop, and draw each class inside it.",
-)
-POINTS_MISSING = diagnosis(
-    "points-missing", "Rows left out of the plot", "Only {found} of the {wanted} rows are in view."
-)
-WRONG_POINTS = diagnosis(
-    "wrong-points",
-    "Points that are not the scores",
-    "The plot should have one point for each row, at its first {k} scores, and yours does not.",
-    "turn_the_cloud",
-)
-LABEL_MISSING = diagnosis("label-missing", "An axis with no label", "There is no label on {axes}.")
-LABEL_WRONG = diagnosis(
-    "label-wrong",
-    "An axis label that names the wrong thing",
-    "The label on {axes} should say which principal component is plotted along it.",
-)
 
 
 class _Match(NamedTuple):
@@ -104,10 +37,10 @@ def panels(figure: object, k: int) -> list[Panel]:
     if drawn := [panel for panel in fitting if len(panel["points"])]:
         return drawn
     if any(len(line) > 10 for panel in fitting for line in panel["lines"]):
-        raise JOINED()
+        raise diagnose("joined-points")
     if k == 3 and any(_sized(panel) for panel in every):
-        raise THIRD_AS_SIZE()
-    raise EMPTY(k=k) if fitting or not every else NO_PANEL(k=k)
+        raise diagnose("third-as-size")
+    raise diagnose("empty-plot", k=k) if fitting or not every else diagnose("no-panel", k=k)
 
 
 class Scatter:
@@ -134,21 +67,23 @@ class Scatter:
         panel, hits, components = self._match
         points, n = panel["points"], self._given.n
         if self._one_class_drawn:
-            raise ONE_CLASS()
+            raise diagnose("one-class-drawn")
         if len(components) < self._k or 4 * hits.any(axis=0).sum() < n:
             raise self._wrong_points(panel)
         drawn = np.asarray(hits.any(axis=0))
         extras = points[~hits.any(axis=1)]
         shadows = (extras == points.min(axis=0)) | (extras == points.max(axis=0))
         if 4 * (~shadows.any(axis=1)).sum() > n:
-            raise WRONG_POINTS(k=self._k)
+            raise diagnose("wrong-points", k=self._k)
         for position, name in enumerate(self._names):
             if not drawn[self._classes == position].any():
-                raise CLASS_MISSING(name=f"{name:g}" if isinstance(name, float) else name)
+                raise diagnose(
+                    "class-missing", name=f"{name:g}" if isinstance(name, float) else name
+                )
         low, high = panel["limits"].T
         in_view = hits[((low <= points) & (points <= high)).all(axis=1)].any(axis=0).sum()
         if not drawn.all() or in_view < 0.9 * n:  # round limits may crop an outlier
-            raise POINTS_MISSING(found=in_view, wanted=n)
+            raise diagnose("points-missing", found=in_view, wanted=n)
 
     def classes(self) -> None:
         """Each class has a look of its own, and the legend, if any, tells the truth."""
@@ -172,9 +107,13 @@ class Scatter:
         first = 0 if 0 in named else 1
         every = list(zip("xyz", panel["labels"], named, shown, strict=False))
         if missing := [axis for axis, label, _, _ in every if not label.strip()]:
-            raise LABEL_MISSING(axes=" or ".join(f"the {axis} axis" for axis in missing))
+            raise diagnose(
+                "label-missing", axes=" or ".join(f"the {axis} axis" for axis in missing)
+            )
         if wrong := [axis for axis, _, number, wanted in every if number != wanted + first]:
-            raise LABEL_WRONG(axes=" and on ".join(f"the {axis} axis" for axis in wrong))
+            raise diagnose(
+                "label-wrong", axes=" and on ".join(f"the {axis} axis" for axis in wrong)
+            )
 
     @cached_property
     def _picture(self) -> Picture:
@@ -236,10 +175,14 @@ class Scatter:
     def _wrong_points(self, panel: Panel) -> Mistake:
         points = panel["points"]
         if self._k == 3 and not np.ptp(points[:, 2]):
-            return THIRD_AS_SIZE() if _sized(panel) else THIRD_MISSING()
+            return diagnose("third-as-size") if _sized(panel) else diagnose("third-missing")
         if any(close(a, b) for a, b in permutations(points.T, 2)):
-            return COORDINATE_REPEATED()
-        return FEATURES_PLOTTED() if are_features(points, self._given) else WRONG_POINTS(k=self._k)
+            return diagnose("coordinate-repeated")
+        return (
+            diagnose("features-plotted")
+            if are_features(points, self._given)
+            else diagnose("wrong-points", k=self._k)
+        )
 
 
 def _signs(plotted: Array, wanted: Array, within: float) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose
 
 Array = NDArray[Any]
 Shape = tuple[int | None, ...]
@@ -16,26 +16,6 @@ TOLERANCE = 2e-4
 """Relative to the largest entry: room for float32 and for iterative solvers."""
 COARSEST = 0.02
 """Rounding is forgiven up to this share of the largest entry."""
-
-NOT_NUMBERS = diagnosis(
-    "not-numbers", "Something other than numbers", "This should hold numbers, but it {what}."
-)
-NOT_FINITE = diagnosis(
-    "not-finite",
-    "NaN or infinite values",
-    "Some entries are NaN or infinite. Look for a division by zero, the square root of a "
-    "negative number, or pandas labels that do not line up.",
-)
-COMPLEX = diagnosis(
-    "complex", "Complex values", "Some entries have an imaginary part too large for round-off."
-)
-ALL_ZERO = diagnosis("all-zero", "Nothing but zeros", "Every entry is zero.")
-SHAPE = diagnosis("shape", "The wrong shape", "Its shape is {found}, and should be {wanted}.")
-TRANSPOSED = diagnosis(
-    "transposed",
-    "Rows and columns exchanged",
-    "Its shape is {found}, and should be {wanted}: rows and columns have changed places.",
-)
 
 
 def numbers(
@@ -48,10 +28,10 @@ def numbers(
     """
     array = _as_array(value)
     if not gaps and not np.isfinite(array).all():
-        raise NOT_FINITE()
+        raise diagnose("not-finite")
     if np.iscomplexobj(array) and real:
         if not close(array, array.real):
-            raise COMPLEX()
+            raise diagnose("complex")
         array = array.real
     return array if shape is None else shaped(array, shape)
 
@@ -62,7 +42,7 @@ def shaped(array: Array, shape: Shape) -> Array:
         array = array.reshape(-1) if shape else array.reshape(())
     if _fits(array.shape, shape):
         return array
-    kind = TRANSPOSED if _fits(array.shape[::-1], shape) else SHAPE
+    kind = DIAGNOSES["transposed"] if _fits(array.shape[::-1], shape) else DIAGNOSES["shape"]
     wanted = str(shape)
     if all(length is None for length in shape):
         wanted = ["that of a single number", "that of a vector", "that of a table"][
@@ -74,7 +54,7 @@ def shaped(array: Array, shape: Shape) -> Array:
 def nonzero(array: Array) -> Array:
     """`array`, unless it is a placeholder full of zeros."""
     if array.size and not array.any():
-        raise ALL_ZERO()
+        raise diagnose("all-zero")
     return array
 
 
@@ -123,19 +103,21 @@ def _fits(found: tuple[int, ...], wanted: Shape) -> bool:
 
 def _as_array(value: Any) -> Array:
     if value is None:
-        raise NOT_NUMBERS(what="is None, which is what `print` and `.sort()` return")
+        raise diagnose("not-numbers", what="is None, which is what `print` and `.sort()` return")
     if isinstance(value, Iterator):
-        raise NOT_NUMBERS(what="is an iterator. Put it inside `list(...)`")
+        raise diagnose("not-numbers", what="is an iterator. Put it inside `list(...)`")
     if isinstance(value, DataFrameGroupBy | SeriesGroupBy):
-        raise NOT_NUMBERS(what="holds groups of rows that have not been summarised yet")
+        raise diagnose("not-numbers", what="holds groups of rows that have not been summarised yet")
     if callable(value):
-        raise NOT_NUMBERS(what="is a function or a method. Call it with brackets, as in `.mean()`")
+        raise diagnose(
+            "not-numbers", what="is a function or a method. Call it with brackets, as in `.mean()`"
+        )
     try:
         array = np.asarray(value.toarray() if hasattr(value, "toarray") else value)
         if array.dtype == object:
             array = np.array(array.tolist())
     except (TypeError, ValueError):
-        raise NOT_NUMBERS(what="has parts of different lengths") from None
+        raise diagnose("not-numbers", what="has parts of different lengths") from None
     if array.dtype.kind not in "biufc":
-        raise NOT_NUMBERS(what="holds text or other objects")
+        raise diagnose("not-numbers", what="holds text or other objects")
     return array.astype(complex if array.dtype.kind == "c" else float)

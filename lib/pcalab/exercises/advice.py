@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pcalab.checks.functions import UNFINISHED, Raised
-from pcalab.checks.marks import UNDEFINED, Mistake
+from pcalab.checks.marks import Mistake
 from pcalab.exercises.exercise import Exercise
 from pcalab.exercises.results import RIGHT, WAITING, WRONG, Line, Result, listed, marks
 from pcalab.exercises.scope import Scope
@@ -25,7 +25,7 @@ def result(
         worth = f"{0 if mistake else round(share, 2):g} of {round(share, 2):g}"
         line = Line(RIGHT, part.name, worth if share and len(shares) > 1 else "")
         if mistake:
-            waits = bool(names) and mistake.code in (UNDEFINED.code, UNFINISHED.code)
+            waits = bool(names) and mistake.code in ("undefined", UNFINISHED.code)
             hint, detail = _hint(mistake, names.get(part.answer), names)
             line = line._replace(sign=WAITING if waits else WRONG, hint=hint, detail=detail)
             if waits or hint in said:

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pcalab.checks.functions import NEVER_RETURNS
-from pcalab.checks.marks import UNDEFINED, Diagnosis, Mistake, as_mistake
+from pcalab.checks.marks import DIAGNOSES, Diagnosis, Mistake, as_mistake, diagnose
 from pcalab.checks.trials import PAIR_SWAPPED
-from pcalab.checks.values import TRANSPOSED
 from pcalab.exercises import ready_made, untying
 from pcalab.exercises.scope import Function, Scope, parameters
 
@@ -101,7 +100,7 @@ class Exercise:
         slips = {slip.code for slip in self.once}
         # A slip of layout says nothing of the values, so later parts judge them with it undone.
         repairs = {PAIR_SWAPPED.code: _swapped}
-        repairs |= {TRANSPOSED.code: _transposed} if TRANSPOSED in self.once else {}
+        repairs |= {"transposed": _transposed} if DIAGNOSES["transposed"] in self.once else {}
         slips -= repairs.keys()
         for part in self.parts:
             mistake = _first_mistake(part, scopes)
@@ -145,7 +144,7 @@ def _first_mistake(part: Criterion, scopes: list[Scope]) -> Mistake | None:
 
 def _mistake(part: Criterion, scope: Scope) -> Mistake | None:
     if (answer := scope.get(part.answer, ...)) is ...:
-        return UNDEFINED(name=part.answer)
+        return diagnose("undefined", name=part.answer)
     try:
         with warnings.catch_warnings(action="ignore"):  # nbgrader gives 0 for any stderr
             verdict = part.test(answer, scope)

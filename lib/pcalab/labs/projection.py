@@ -6,8 +6,9 @@ The parts that earn marks are defined in the notebook's hidden tests.
 from typing import Any
 
 from pcalab import checks
-from pcalab.checks import eigenpairs, preparing
-from pcalab.checks.values import TRANSPOSED, Array, numbers
+from pcalab.checks import eigenpairs
+from pcalab.checks.marks import DIAGNOSES
+from pcalab.checks.values import Array, numbers
 from pcalab.exercises import Checker
 from pcalab.labs import findings
 from pcalab.labs.findings import among, leaders, whole_number
@@ -16,17 +17,17 @@ from pcalab.labs.steps import know_the_steps
 __all__ = ["among", "check", "leaders"]
 
 SLIPS = [
-    eigenpairs.SMALLEST,
-    eigenpairs.SWAPPED,
-    eigenpairs.SKIPPED,
-    eigenpairs.NOT_UNIT,
-    eigenpairs.ROWS_FOR_COLUMNS,
-    eigenpairs.ROWS_REORDERED,
-    eigenpairs.BOTH_REVERSED,
-    preparing.RAW_MATRIX,
-    preparing.NOT_CENTRED,
-    preparing.BY_VARIANCE,
-    TRANSPOSED,
+    DIAGNOSES["smallest"],
+    DIAGNOSES["swapped"],
+    DIAGNOSES["skipped"],
+    DIAGNOSES["not-unit"],
+    DIAGNOSES["rows-for-columns"],
+    DIAGNOSES["rows-reordered"],
+    DIAGNOSES["both-reversed"],
+    DIAGNOSES["raw-matrix"],
+    DIAGNOSES["not-centred"],
+    DIAGNOSES["divided-by-variance"],
+    DIAGNOSES["transposed"],
 ]
 """The slips in `projection_matrix` that spoil its result on every table."""
 

@@ -1,6 +1,8 @@
 """Marks, hints and the guards round a student's function."""
 
+import re
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,3 +57,9 @@ def test_the_corpus_is_broad():
     assert diagnoses.count("") >= 60
     assert len(diagnoses) - diagnoses.count("") >= 80
     assert len(set(diagnoses) - {""}) >= 25
+
+
+def test_every_code_that_the_library_names_is_described():
+    code = "".join(path.read_text("utf-8") for path in Path(pcalab.__file__).parent.rglob("*.py"))
+    named = set(re.findall(r'(?:diagnose\(\s*|DIAGNOSES\[)"([\w-]+)"', code))
+    assert len(named) > 30 and named <= checks.DIAGNOSES.keys()

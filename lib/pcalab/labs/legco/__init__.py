@@ -3,8 +3,7 @@
 Functions are tried on small made-up chambers, so marks do not depend on the votes that were loaded.
 """
 
-from pcalab.checks import eigenpairs
-from pcalab.checks.values import TRANSPOSED
+from pcalab.checks.marks import DIAGNOSES
 from pcalab.exercises import Checker
 from pcalab.labs.legco.energy import (
     WRONG_END,
@@ -31,11 +30,11 @@ __all__ = ["check", "lesson_table", "made_up_map", "trying"]
 
 ORDERING = [
     WRONG_END,
-    eigenpairs.SMALLEST,
-    eigenpairs.UNPAIRED,
-    eigenpairs.ROWS_REORDERED,
-    eigenpairs.BOTH_REVERSED,
-    TRANSPOSED,
+    DIAGNOSES["smallest"],
+    DIAGNOSES["unpaired"],
+    DIAGNOSES["rows-reordered"],
+    DIAGNOSES["both-reversed"],
+    DIAGNOSES["transposed"],
 ]
 """The slips in `top_eigenpairs` that spoil its result on every matrix."""
 

@@ -5,10 +5,9 @@ import numpy as np
 from pcalab.checks import eigenpairs, preparing
 from pcalab.checks.functions import K_FIXED, blame_ties, call
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose, diagnosis
 from pcalab.checks.trials import UNASKED_SCALING, Cases, multiple, pair, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers
-from pcalab.checks.variance import PERCENT
 from pcalab.labs.legco.chambers import givens, tables
 
 # scatter(X)
@@ -26,9 +25,9 @@ def _read_scatter(result: object, X: Array) -> tuple[Mistake | None, float]:
     found, given = nonzero(numbers(result)), Given(X, prepare="centre", average=False)
     ways = {
         None: given.data,
-        preparing.NOT_CENTRED: X,
-        preparing.ALONG_ROWS: X - X.mean(axis=1, keepdims=True),
-        preparing.WHOLE_TABLE: X - X.mean(),
+        DIAGNOSES["not-centred"]: X,
+        DIAGNOSES["along-rows"]: X - X.mean(axis=1, keepdims=True),
+        DIAGNOSES["whole-table"]: X - X.mean(),
         UNASKED_SCALING: Given(X).data,
     }
     mistake, by = multiple(found, {kind: np.inner(Z.T, Z.T) for kind, Z in ways.items()})
@@ -51,7 +50,7 @@ def sums(result: object, X: Array) -> None:
     if close(1 / by, len(X)) or close(1 / by, len(X) - 1):
         raise COVARIANCE()
     if not close(by, 1):
-        raise preparing.WRONG_DIVISOR(factor=by)
+        raise diagnose("wrong-divisor", factor=by)
 
 
 # top_eigenpairs(S, k)
@@ -154,7 +153,7 @@ def share_of_energy(result: object, S: Array, values: Array) -> None:
     if not close(found, shares.sum(), 1):
         totals = np.array([S.sum(), np.abs(S).sum(), np.linalg.norm(S), (S**2).sum(), len(S), 1])
         slips = {
-            PERCENT: [100 * shares.sum()],
+            DIAGNOSES["percentages"]: [100 * shares.sum()],
             SHARE_OF_ITSELF: [1],
             ONE_COMPONENT: list(shares),
             NOT_THE_TRACE: list(values.sum() / totals),

@@ -8,7 +8,7 @@ import numpy as np
 from pcalab.checks import eigenpairs, projecting
 from pcalab.checks.functions import call
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Diagnosis, diagnosis
+from pcalab.checks.marks import DIAGNOSES, Diagnosis, diagnosis
 from pcalab.checks.pictures import Picture, picture
 from pcalab.checks.scatters import Scatter
 from pcalab.checks.trials import (
@@ -128,7 +128,7 @@ def transposed_axes(result: object, Xc: Array, W: Array) -> None:
     U = eigenpairs.columns(nonzero(numbers(_read_twins(result, Xc, W)[0])), len(Xc), W.shape[1])
     right, slips = _twins(Xc, W)
     if not close_up_to_sign(U, right):
-        raise slip(U, {eigenpairs.NOT_UNIT: [right], **slips}, WRONG_TWINS, parallel)
+        raise slip(U, {DIAGNOSES["not-unit"]: [right], **slips}, WRONG_TWINS, parallel)
 
 
 @tried_on(_with_some_axes, may_change=False)
@@ -142,5 +142,5 @@ def division_scores(result: object, Xc: Array, W: Array) -> None:
         return
     found = eigenpairs.columns(found, *W.shape)
     afresh = Given(Xc.T, prepare="centre").data
-    slips = {projecting.WHITENED: [W], CENTRED_AGAIN: [afresh @ axes for axes in allowed]}
-    raise slip(found, slips, projecting.WRONG_SCORES, parallel)
+    slips = {DIAGNOSES["rescaled-scores"]: [W], CENTRED_AGAIN: [afresh @ axes for axes in allowed]}
+    raise slip(found, slips, DIAGNOSES["wrong-scores"], parallel)

@@ -1,8 +1,7 @@
 """The exercises of Lab 5."""
 
-from pcalab.checks.eigenpairs import ROWS_FOR_COLUMNS, SKIPPED, SMALLEST, SWAPPED
 from pcalab.checks.functions import K_FIXED
-from pcalab.checks.variance import PERCENT
+from pcalab.checks.marks import DIAGNOSES
 from pcalab.exercises import Checker
 from pcalab.labs.models import pipelines, predicting, scores, transformer
 from pcalab.labs.models.tables import ILL_PREPARED
@@ -10,7 +9,14 @@ from pcalab.labs.models.tables import ILL_PREPARED
 __all__ = ["check"]
 
 check = Checker()
-_ILL_CHOSEN = [*ILL_PREPARED, K_FIXED, SMALLEST, SKIPPED, SWAPPED, ROWS_FOR_COLUMNS]
+_ILL_CHOSEN = [
+    *ILL_PREPARED,
+    K_FIXED,
+    DIAGNOSES["smallest"],
+    DIAGNOSES["skipped"],
+    DIAGNOSES["swapped"],
+    DIAGNOSES["rows-for-columns"],
+]
 
 exercise = check.exercise(
     "svd-pca", "Exercise 1: PCA by the SVD", of="svd_pca", own_work=True, once=ILL_PREPARED
@@ -35,7 +41,7 @@ exercise = check.exercise(
     "fold-accuracies",
     "Exercise 4: cross-validation",
     of="fold_accuracies",
-    once=[PERCENT, pipelines.AVERAGED],
+    once=[DIAGNOSES["percentages"], pipelines.AVERAGED],
 )
 exercise.part("five equal folds", pipelines.equal_folds, weight=2)
 exercise.part("any folds", pipelines.any_folds)

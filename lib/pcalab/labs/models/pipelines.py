@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from pcalab.checks.functions import RETURNS_NOTHING
-from pcalab.checks.marks import Diagnosis, diagnosis
+from pcalab.checks.marks import DIAGNOSES, Diagnosis, diagnosis
 from pcalab.checks.trials import UNASKED_SCALING, Cases, slip
 from pcalab.checks.values import Array, close, numbers
-from pcalab.checks.variance import PERCENT
 from pcalab.labs.models.tables import driven_by
 
 # make_model(k)
@@ -159,7 +158,7 @@ def _accuracies(result: object, X: Array, y: Array, folds: Array) -> None:
             SEEN_ROWS: [np.ones(len(found))],
             FOLDS_SWAPPED: [list(map(accuracy, members, ~members))],
             AVERAGED: [[wanted.mean()]],
-            PERCENT: [100 * wanted],
+            DIAGNOSES["percentages"]: [100 * wanted],
         }
         raise slip(found, slips, FOLDS_IGNORED)
 

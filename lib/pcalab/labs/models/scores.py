@@ -5,9 +5,7 @@ import numpy as np
 from pcalab.checks import eigenpairs
 from pcalab.checks.functions import K_FIXED
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
-from pcalab.checks.preparing import NOT_CENTRED
-from pcalab.checks.projecting import WRONG_SCORES
+from pcalab.checks.marks import DIAGNOSES, Mistake, diagnosis
 from pcalab.checks.trials import Cases, parallel, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers
 from pcalab.labs.models.tables import centred, tables, when_centred
@@ -23,12 +21,12 @@ def _along_leading_axes(result: object, given: Given, k: int) -> None:
             raise K_FIXED()
         return
     slips = {
-        eigenpairs.SMALLEST: [scores[:, -k:], scores[:, : -k - 1 : -1]],
-        eigenpairs.SWAPPED: [scores[:, k - 1 :: -1]],
-        eigenpairs.SKIPPED: [scores[:, 1 : k + 1]],
-        eigenpairs.ROWS_FOR_COLUMNS: [given.data @ vectors[:k].T],
+        DIAGNOSES["smallest"]: [scores[:, -k:], scores[:, : -k - 1 : -1]],
+        DIAGNOSES["swapped"]: [scores[:, k - 1 :: -1]],
+        DIAGNOSES["skipped"]: [scores[:, 1 : k + 1]],
+        DIAGNOSES["rows-for-columns"]: [given.data @ vectors[:k].T],
     }
-    raise slip(eigenpairs.columns(found, given.n, k), slips, WRONG_SCORES, parallel)
+    raise slip(eigenpairs.columns(found, given.n, k), slips, DIAGNOSES["wrong-scores"], parallel)
 
 
 def _sizes(result: object, n: int, k: int) -> Array:
@@ -116,7 +114,7 @@ def _kernel_components(result: object, K: Array, k: int) -> None:
     try:
         when_centred(lambda given: _along_leading_axes(result, given, k), np.linalg.cholesky(K))
     except Mistake as mistake:
-        renamed = {NOT_CENTRED.code: KERNEL_NOT_CENTRED, WRONG_SCORES.code: NOT_KERNEL_SCORES}
+        renamed = {"not-centred": KERNEL_NOT_CENTRED, "wrong-scores": NOT_KERNEL_SCORES}
         raise renamed[mistake.code]() if mistake.code in renamed else mistake from None
 
 

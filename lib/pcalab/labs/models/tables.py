@@ -7,12 +7,16 @@ import numpy as np
 
 from pcalab.checks.functions import fresh_tables, through
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake
-from pcalab.checks.preparing import ALONG_ROWS, NOT_CENTRED, WHOLE_TABLE
+from pcalab.checks.marks import DIAGNOSES, Mistake
 from pcalab.checks.trials import UNASKED_SCALING, Cases, tried_on
 from pcalab.checks.values import Array
 
-ILL_PREPARED = (NOT_CENTRED, WHOLE_TABLE, ALONG_ROWS, UNASKED_SCALING)
+ILL_PREPARED = (
+    DIAGNOSES["not-centred"],
+    DIAGNOSES["whole-table"],
+    DIAGNOSES["along-rows"],
+    UNASKED_SCALING,
+)
 Test = Callable[..., None]
 
 

@@ -8,8 +8,7 @@ import numpy as np
 from pcalab.checks import eigenpairs
 from pcalab.checks.functions import K_FIXED
 from pcalab.checks.given import Given
-from pcalab.checks.marks import diagnosis
-from pcalab.checks.projecting import WRONG_SCORES
+from pcalab.checks.marks import DIAGNOSES, diagnosis
 from pcalab.checks.trials import Cases, pair, slip, tried_on
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers, usable
 from pcalab.labs.models.tables import centred, driven_by, passes, tables, when_centred
@@ -180,7 +179,12 @@ def transforms(result: Any, train: Array, k: int, _method: str, rows: Array) -> 
             MEAN_UNUSED: [rows @ W for W in options],
             RELEARNS: [afresh.data @ W for W in [*options, afresh.spectrum.vectors[:, :k]]],
         }
-        raise slip(eigenpairs.columns(found, len(rows), k), slips, WRONG_SCORES, close_up_to_sign)
+        raise slip(
+            eigenpairs.columns(found, len(rows), k),
+            slips,
+            DIAGNOSES["wrong-scores"],
+            close_up_to_sign,
+        )
 
 
 @driven_by(applied, _new_scores, may_change=False)

@@ -1,9 +1,7 @@
 """The exercises of Lab 4."""
 
-from pcalab.checks import eigenpairs, preparing
+from pcalab.checks.marks import DIAGNOSES
 from pcalab.checks.trials import UNASKED_SCALING
-from pcalab.checks.values import TRANSPOSED
-from pcalab.checks.variance import PERCENT
 from pcalab.exercises import Checker
 from pcalab.labs.pitfalls.counting import kaiser_count, repeatable, share_count, shuffled
 from pcalab.labs.pitfalls.new_rows import training_axes, training_scaling
@@ -37,7 +35,7 @@ exercise = check.exercise(
     "variance-shares",
     "Exercise 1: who holds the variance?",
     of="variance_shares",
-    once=[preparing.ALONG_ROWS, NOT_BY_FEATURE],
+    once=[DIAGNOSES["along-rows"], NOT_BY_FEATURE],
 )
 exercise.part("in proportion to the variances", proportions)
 exercise.part("adding up to 1", whole)
@@ -66,11 +64,11 @@ exercise = check.exercise(
     once=[
         ROW_KEPT,
         STALE_MEAN,
-        preparing.NOT_CENTRED,
+        DIAGNOSES["not-centred"],
         UNASKED_SCALING,
-        eigenpairs.SMALLEST,
-        eigenpairs.SKIPPED,
-        eigenpairs.ROWS_FOR_COLUMNS,
+        DIAGNOSES["smallest"],
+        DIAGNOSES["skipped"],
+        DIAGNOSES["rows-for-columns"],
     ],
 )
 exercise.part("the direction", direction_without, weight=2)
@@ -87,7 +85,7 @@ exercise = check.exercise(
     "loadings-of",
     "Exercise 7: the arrows",
     of="loadings_of",
-    once=[TRANSPOSED, SIGNS_LOST],
+    once=[DIAGNOSES["transposed"], SIGNS_LOST],
 )
 exercise.part("sizes", loading_sizes)
 exercise.part("signs", loading_signs)
@@ -96,7 +94,7 @@ exercise = check.exercise(
     "between-share",
     "Exercise 8: variance between classes",
     of="between_share",
-    once=[PERCENT, WITHIN, NOT_OWN_VARIANCE],
+    once=[DIAGNOSES["percentages"], WITHIN, NOT_OWN_VARIANCE],
 )
 exercise.part("classes of equal size", equal_classes)
 exercise.part("any classes", any_classes)

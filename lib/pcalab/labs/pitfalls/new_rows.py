@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from pcalab.checks import eigenpairs, preparing, projecting
+from pcalab.checks import eigenpairs
 from pcalab.checks.functions import K_FIXED, fresh_tables
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Diagnosis, Mistake, diagnosis
+from pcalab.checks.marks import DIAGNOSES, Diagnosis, Mistake, diagnose, diagnosis
 from pcalab.checks.trials import (
     Cases,
     tried_on,
@@ -58,14 +58,14 @@ def _pipelines(
     leaks = [None, SCALING_LEAK, SCALING_LEAK]
     origins = [
         *zip((rows.mean(axis=0) for rows in sources), leaks, strict=True),
-        (0, preparing.NOT_CENTRED),
+        (0, DIAGNOSES["not-centred"]),
     ]
     units = [
         (rows.std(axis=0, ddof=less), leak)
         for rows, leak in zip(sources, leaks, strict=True)
         for less in (0, 1)
     ]
-    units += [(1, preparing.NOT_SCALED), (train.var(axis=0), preparing.BY_VARIANCE)]
+    units += [(1, DIAGNOSES["not-scaled"]), (train.var(axis=0), DIAGNOSES["divided-by-variance"])]
     for rows, fitting in zip(sources, [None, AXES_LEAK, AXES_LEAK], strict=True):
         for unit, scaling in units:
             spectra = [Given(rows).spectrum, centred(rows / unit).spectrum]
@@ -90,9 +90,9 @@ def _read_new_scores(result: object, train: Array, test: Array, k: int) -> list[
     if not close(found, Z @ W):
         raise WRONG_NEW_SCORES()
     if np.count_nonzero(W.round(6)) == k:
-        return [projecting.FEATURES(), None]
+        return [diagnose("features-for-scores"), None]
     mistake = eigenpairs.wrong_axes(W, [given.spectrum], given)
-    return [projecting.WHITENED() if mistake.code == eigenpairs.NOT_UNIT.code else mistake, None]
+    return [diagnose("rescaled-scores") if mistake.code == "not-unit" else mistake, None]
 
 
 @tried_on(_splits)

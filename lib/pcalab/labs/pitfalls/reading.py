@@ -7,10 +7,9 @@ import numpy as np
 from pcalab.checks import eigenpairs, preparing
 from pcalab.checks.functions import Arguments
 from pcalab.checks.given import Given
-from pcalab.checks.marks import diagnosis
+from pcalab.checks.marks import diagnose, diagnosis
 from pcalab.checks.trials import Cases, parallel, slip, tried_on
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers
-from pcalab.checks.variance import PERCENT
 from pcalab.labs.pitfalls.tables import centred, plain_tables
 
 # loadings_of(X, scores)
@@ -139,7 +138,7 @@ def _between(result: object, scores: Array, labels: Array) -> None:
         ):
             return
     if close(found, 100 * right):
-        raise PERCENT()
+        raise diagnose("percentages")
     slips = {
         WITHIN: [1 - right, corrected, right / (1 - right)],
         UNWEIGHTED: [means.var(axis=0) / total, (means**2).sum(axis=0) / total],

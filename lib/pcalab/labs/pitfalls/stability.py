@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pcalab.checks import eigenpairs, preparing
+from pcalab.checks import eigenpairs
 from pcalab.checks.functions import RAISES, call, fresh_tables, trial
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose, diagnosis
 from pcalab.checks.trials import UNASKED_SCALING, Cases, slip, tried_on
-from pcalab.checks.values import NOT_FINITE, Array, close, nonzero, numbers
+from pcalab.checks.values import Array, close, nonzero, numbers
 from pcalab.labs.pitfalls.tables import centred, first_column_apart, plain_tables
 
 # first_axis_without(X, i)
@@ -49,7 +49,7 @@ def _read_axis(result: object, X: Array, i: int) -> float:
     slips = {
         ROW_KEPT: [centred(table) for table in (X, zeroed, X[rows != i - 1], X[rows != i + 1])],
         STALE_MEAN: [Given(others - X.mean(axis=0), prepare="nothing")],
-        preparing.NOT_CENTRED: [Given(others, prepare="nothing")],
+        DIAGNOSES["not-centred"]: [Given(others, prepare="nothing")],
         UNASKED_SCALING: [Given(others)],
     }
     for kind, givens in slips.items():
@@ -69,7 +69,7 @@ def unit_without(result: object, X: Array, i: int) -> None:
     """It also has length 1."""
     length = np.linalg.norm(numbers(result, (X.shape[1],)))
     if abs(length - 1) > 0.1 or not close(_read_axis(result, X, i), 1):  # whatever its direction
-        raise eigenpairs.NOT_UNIT()
+        raise diagnose("not-unit")
 
 
 # angle_between(u, v)
@@ -144,5 +144,5 @@ def same_axis(function: object, seed: int = 0) -> None:
     try:
         same, _ = (numbers(call(function, u, v, may_change=True)) for v in (u.copy(), -u))
     except Mistake as mistake:
-        raise PAST_ONE() if mistake.code in (RAISES.code, NOT_FINITE.code) else mistake from None
+        raise PAST_ONE() if mistake.code in (RAISES.code, "not-finite") else mistake from None
     _read_angle(same, u, u)

@@ -3,10 +3,9 @@
 import numpy as np
 
 from pcalab.checks import preparing
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose, diagnosis
 from pcalab.checks.trials import UNASKED_SCALING, Cases, multiple, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
-from pcalab.checks.variance import PERCENT, WRONG_TOTAL
 from pcalab.labs.pitfalls.tables import centred, plain_tables
 
 # variance_shares(X)
@@ -42,7 +41,7 @@ def _read_shares(result: object, X: Array) -> tuple[Mistake | None, Mistake | No
     """The slips in the proportions and in the total. An answer that has neither form is raised."""
     found, given = nonzero(numbers(result, (None,))), centred(X)
     if len(found) == given.n:
-        raise preparing.ALONG_ROWS()
+        raise diagnose("along-rows")
     found, squares = shaped(found, (given.d,)), (given.data**2).sum(axis=0)
     if any(
         close(found, squares / given.spectrum.values.sum() / given.n * by)
@@ -51,14 +50,20 @@ def _read_shares(result: object, X: Array) -> tuple[Mistake | None, Mistake | No
         return None, None
     if close(found, np.full(given.d, found[0])):
         raise UNASKED_SCALING()
-    options = {None: squares, SHARES_OF_SPREADS: squares**0.5, preparing.NOT_CENTRED: (X**2).sum(0)}
+    options = {
+        None: squares,
+        SHARES_OF_SPREADS: squares**0.5,
+        DIAGNOSES["not-centred"]: (X**2).sum(0),
+    }
     mistake, by = multiple(found, options)
     if not by:
         slips = {NOT_BY_FEATURE: [given.spectrum.padded, np.sort(squares)[::-1]]}
         raise slip(np.sort(found)[::-1], slips, WRONG_VARIANCES, preparing.factor)
     if mistake and close(found.sum(), 1):
         return mistake, None
-    return mistake, PERCENT() if close(found.sum(), 100) else WRONG_TOTAL(total=found.sum())
+    return mistake, diagnose("percentages") if close(found.sum(), 100) else diagnose(
+        "wrong-total", total=found.sum()
+    )
 
 
 @tried_on(_with_a_wide_column)
@@ -75,7 +80,7 @@ def whole(result: object, X: Array) -> None:
         mistake = _read_shares(result, X)[1]
     except Mistake:
         if abs((total := numbers(result).sum()) - 1) > 0.1:  # whatever the proportions
-            raise WRONG_TOTAL(total=total) from None
+            raise diagnose("wrong-total", total=total) from None
         raise
     if mistake:
         raise mistake
