@@ -11,25 +11,33 @@ from pcalab.checks.values import Array
 from pcalab.checks.wording import named_class
 
 Legend = list[tuple[str, Array]]
-Style = tuple[int, ...]
+Style = Sequence[int]
 Look = frozenset[Style]
+Looks = dict[int, Look]  # by class
+Layers = dict[int, list[Style]]  # by row, since one may have a halo, a grey copy or a ring as well
 
 COLOUR, SHAPE, EDGE, SIZE, OPACITY = range(5)  # the columns of a panel's `styles`
 _CHANNELS = [[COLOUR], [SHAPE], [EDGE], [SIZE], [OPACITY], [COLOUR, SHAPE, EDGE, OPACITY]]
 
 
 def told_apart(
-    styles: Array, rows: Array, classes: Array, names: Sequence[object], legend: Legend
+    styles: Array, rows: Array, classes: Array, names: list[object], legend: Legend
 ) -> None:
     """Each class has a look of its own. Marker i, drawn in `styles[i]`, stands for `rows[i]`."""
-    showing, mixed = _showing(styles, rows), False
+    drawn: Layers = defaultdict(list)
+    seen: Layers = defaultdict(list)
+    for row, style in zip(rows.tolist(), styles.tolist(), strict=True):
+        drawn[row].append(style)
+        seen[row] = [*(under for under in seen[row] if not _covers(style, under)), style]
+    code = "classes-alike"
     for channels in _CHANNELS:
-        looks = _looks(styles[:, channels], showing, rows, classes)
-        pairs = list(combinations((looks or {}).values(), 2))
-        if looks and pairs and all(_differ(*pair, channels) for pair in pairs):
+        if (looks := _looks(drawn, seen, classes, channels)) is None:
+            code = "classes-mixed"
+        elif len(looks) > 1 and all(
+            _differ(*two, channels) for two in combinations(looks.values(), 2)
+        ):
             return _legend_agrees(legend, channels, looks, names)
-        mixed = mixed or looks is None
-    raise diagnose("classes-mixed") if mixed else diagnose("classes-alike")
+    raise diagnose(code)
 
 
 def split_like(styles: Array, classes: Array) -> None:
@@ -37,45 +45,25 @@ def split_like(styles: Array, classes: Array) -> None:
     sizes = np.bincount(classes)
     splits = [sorted(np.unique(channel, return_counts=True)[1]) for channel in styles.T]
     if sorted(sizes) not in splits:
-        raise (
-            diagnose("classes-mixed")
-            if max(map(len, splits)) >= len(sizes)
-            else diagnose("classes-alike")
-        )
+        raise diagnose("classes-mixed" if max(map(len, splits)) >= len(sizes) else "classes-alike")
 
 
-def _showing(styles: Array, rows: Array) -> list[bool]:
-    """Whether each marker escapes being covered by a later one for the same row."""
-    covers: dict[tuple[int, int], int] = {}
-    showing = []
-    for row, style in zip(rows[::-1].tolist(), styles[::-1].tolist(), strict=True):
-        place = (row, style[SHAPE])
-        showing.append(place not in covers or style[SIZE] > covers[place])
-        if showing[-1] and style[OPACITY] > 2:
-            covers[place] = style[SIZE]
-    return showing[::-1]
+def _covers(top: Style, under: Style) -> bool:
+    return top[OPACITY] > 2 and top[SHAPE] == under[SHAPE] and top[SIZE] >= under[SIZE]
 
 
-def _looks(
-    styles: Array, showing: list[bool], rows: Array, classes: Array
-) -> dict[int, Look] | None:
-    """The styles in which each class is drawn; None if its rows do not agree.
+def _looks(drawn: Layers, seen: Layers, classes: Array, channels: list[int]) -> Looks | None:
+    """The styles in which each class is seen, or None if its rows do not agree."""
 
-    A row may be drawn more than once: with a halo, over a grey copy, or to single it out.
-    """
-    drawn: dict[int, set[Style]] = defaultdict(set)
-    seen: dict[int, set[Style]] = defaultdict(set)
-    for row, style, shows in zip(rows.tolist(), map(tuple, styles.tolist()), showing, strict=True):
-        drawn[row].add(style)
-        if shows:
-            seen[row].add(style)
-    tallies: dict[int, Counter[Look]] = defaultdict(Counter)
-    for row, look in seen.items():
-        tallies[int(classes[row])][frozenset(look)] += 1
-    looks = {group: tally.most_common(1)[0][0] for group, tally in tallies.items()}
-    usual = sum(tallies[group][look] for group, look in looks.items())
-    agree = all(looks[int(classes[row])] <= look for row, look in drawn.items())
-    return looks if agree and usual >= 0.9 * len(drawn) else None
+    def look(styles: list[Style]) -> Look:
+        return frozenset(tuple(style[channel] for channel in channels) for style in styles)
+
+    tally = Counter((int(classes[row]), look(styles)) for row, styles in seen.items())
+    looks = dict(pair for pair, _ in reversed(tally.most_common()))  # the commonest comes last
+    agree = all(looks[classes[row]] <= look(styles) for row, styles in drawn.items())
+    return (
+        looks if agree and sum(tally[pair] for pair in looks.items()) >= 0.9 * len(drawn) else None
+    )
 
 
 def _differ(first: Look, second: Look, channels: list[int]) -> bool:
@@ -93,9 +81,7 @@ def _unlike(channel: int, a: int, b: int) -> bool:
     return max(a, b) > 1.5 * min(a, b) if channel == SIZE else a != b
 
 
-def _legend_agrees(
-    legend: Legend, channels: list[int], looks: dict[int, Look], names: Sequence[object]
-) -> None:
+def _legend_agrees(legend: Legend, channels: list[int], looks: Looks, names: list[object]) -> None:
     """Classes may be renamed, or numbered from 1 in place of 0, but not exchanged."""
     claims = {
         (group, text)

@@ -1,12 +1,13 @@
 """Checks of eigenvalues, eigenvectors and the projection matrix W."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from pcalab.checks.given import ROUND_OFF, Given, Spectrum
 from pcalab.checks.marks import Mistake, diagnose
-from pcalab.checks.preparing import factor, ill_prepared, raw_tables, refuse_multiple
+from pcalab.checks.preparing import factor, multiple_of
 from pcalab.checks.values import (
     TOLERANCE,
     Array,
@@ -23,18 +24,22 @@ from pcalab.checks.values import (
 def eigenvalues(values: object, given: Given, k: int | None = None) -> None:
     """`values` are the `k` largest eigenvalues, by default all of them, largest first."""
     refuse_other_result(values, given.d)
-    found = nonzero(numbers(values, (None,)))
-    spectra = []
-    for spectrum in given.spectra():
-        if len(found) in _counts(spectrum, k):
-            wanted = spectrum.padded[: len(found)]
-            forms = (wanted, np.abs(wanted), wanted.clip(min=0))
-            if any(close(found, form * by) for by in given.conventions for form in forms):
-                return
-            spectra.append(wanted)
-    if not spectra:
+    found, options = nonzero(numbers(values, (None,))), []
+    for spectrum in _fitting(given, len(found), k):
+        options.append(wanted := spectrum.padded[: len(found)])
+        forms = (wanted, np.abs(wanted), wanted.clip(min=0))
+        if any(close(found, form * by) for by in given.conventions for form in forms):
+            return
+    if not options:
         raise diagnose("shape", found=found.shape, wanted=(k or given.d,))
-    raise _wrong_eigenvalues(found, spectra, given)
+    ordered = np.sort(found)[::-1]
+    for wanted in options:
+        if any(close(ordered, wanted * by) for by in given.conventions):
+            raise diagnose("ascending" if close(found[::-1], ordered) else "unsorted")
+        if factor(ordered**2, np.abs(wanted)):
+            raise diagnose("singular-values")
+    raws = [given.spectrum_of(raw).padded[: len(found)] for raw in given.raw_tables]
+    raise multiple_of(ordered, options, raws, given) or diagnose("wrong-eigenvalues")
 
 
 def refuse_other_result(values: object, d: int) -> None:
@@ -48,40 +53,36 @@ def refuse_other_result(values: object, d: int) -> None:
 def eigenvectors(
     vectors: object, given: Given, values: object = None, k: int | None = None
 ) -> None:
-    """The columns of `vectors` are unit eigenvectors: largest first, or as the student's `values`.
-
-    There are `k` of them, by default all.
-    """
+    """The columns are `k` unit eigenvectors, or all: largest first, or ordered as `values`."""
     found = nonzero(numbers(vectors, real=False))  # eig returns complex vectors of a null space
     if found.ndim == 1 and usable(values, (None, None)) is not None:
         raise diagnose("matrix-for-eigenvalues")
+    own = usable(values, found.shape[1:2])
+    ranks = None if own is None else np.argsort(np.argsort(-own, kind="stable"))
     spectra = []
-    for spectrum in given.spectra():
-        if found.shape in [(len(spectrum.vectors), count) for count in _counts(spectrum, k)]:
-            if any(are_axes(found, spectrum, order) for order in _orders(values, found.shape[1])):
+    for spectrum in _fitting(given, found.shape[1], k) if found.ndim == 2 else []:
+        if len(found) == len(spectrum.vectors):
+            if are_axes(found, spectrum) or are_axes(found, spectrum, ranks):
                 return
             spectra.append(spectrum)
-    found = shaped(found, (given.d, k or given.d)) if not spectra else found
-    mistake = wrong_axes(found, spectra, given)
+    mistake = wrong_axes(
+        found if spectra else shaped(found, (given.d, k or given.d)), spectra, given
+    )
     raise diagnose("unpaired") if mistake.code == "swapped" else mistake
 
 
 def axes(W: object, k: int, given: Given, vectors: object = None) -> None:
     """`W` holds the first `k` axes as columns, or the first `k` of the student's `vectors`."""
-    found = nonzero(numbers(W, real=False))
+    found, own = nonzero(numbers(W, real=False)), usable(vectors, (None, None))
     if k == 1 and found.ndim == 1:
         found = found[:, None]
-    own = usable(vectors, (None, None))
-    if own is not None and _follows(found.real, own[:, :k], k):
+    follows = own is not None and telling(own[:, :k]) and close_up_to_sign(found.real, own[:, :k])
+    if follows and found.shape[1] == k:
         return
-    spectra = []
-    for spectrum in given.spectra():
-        if found.shape == (len(spectrum.vectors), k):
-            if are_axes(found, spectrum):
-                return
-            spectra.append(spectrum)
-    if not spectra:
-        columns(found, given.d, k)
+    spectra = [each for each in given.spectra() if found.shape == (len(each.vectors), k)]
+    if any(are_axes(found, spectrum) for spectrum in spectra):
+        return
+    found = found if spectra else columns(found, given.d, k)
     if own is not None and close_up_to_sign(found, own[:k].T):
         raise diagnose("rows-for-columns")
     raise wrong_axes(found, spectra, given)
@@ -107,7 +108,8 @@ def are_axes(found: Array, spectrum: Spectrum, order: Array | None = None) -> bo
     counted = np.abs(wanted) > ROUND_OFF * np.abs(spectrum.values).max()
     slack = rounding(found) * np.sqrt(len(found))
     return (
-        1e-3 < lengths.min() <= lengths.max() <= 1 + TOLERANCE + slack
+        len(found) == len(spectrum.vectors)
+        and 1e-3 < lengths.min() <= lengths.max() <= 1 + TOLERANCE + slack
         and np.abs(lengths[counted] - 1).max(initial=0) <= TOLERANCE + slack
         and spectrum.belong(found / lengths, wanted, slack)
         and _independent(found, counted)
@@ -116,95 +118,61 @@ def are_axes(found: Array, spectrum: Spectrum, order: Array | None = None) -> bo
 
 def wrong_axes(found: Array, spectra: list[Spectrum], given: Given) -> Mistake:
     """Name what is wrong with columns that are not the leading axes of any of `spectra`."""
-    for spectrum in spectra:
-        if mistake := wrong_choice(found, spectrum):
-            return mistake
-    for kind, table in ill_prepared(given) if len(found) == given.d else []:
-        if are_axes(found, given.spectrum_of(table)):
-            return kind()
-    rearranged = (_rearranged(found, spectrum) for spectrum in spectra)
-    return next(filter(None, rearranged), diagnose("not-eigenvectors"))
+    slips, spread = [("raw-matrix", raw) for raw in given.raw_tables], given.X.std(axis=0)
+    if given.prepare == "standardise":
+        slips += [("not-centred", given.X / spread), ("divided-by-variance", given.data / spread)]
+    codes = chain(
+        (wrong_choice(found, spectrum) for spectrum in spectra),
+        (code for code, table in slips if are_axes(found, given.spectrum_of(table))),
+        (_rearranged(found, spectrum) for spectrum in spectra),
+    )
+    return diagnose(next(filter(None, codes), "not-eigenvectors"))
 
 
-def _counts(spectrum: Spectrum, k: int | None) -> range:
-    """How many eigenpairs to expect. An SVD of a wide table returns fewer than `eigh` does."""
-    return range(k, k + 1) if k else range(len(spectrum.values), len(spectrum.vectors) + 1)
+def wrong_choice(found: Array, spectrum: Spectrum) -> str | None:
+    """The code of the mistake in wrong columns, if they do point along eigenvectors."""
+    directions, k = found / np.linalg.norm(found, axis=0).clip(min=1e-300), found.shape[1]
+    variances = spectrum.values @ np.abs(spectrum.vectors.T @ directions) ** 2
+    if not directions.any(axis=0).all() or not spectrum.belong(directions, variances):
+        return None
+    if are_axes(directions, spectrum):
+        return "not-unit"
+    ordered, largest = np.sort(variances)[::-1], np.abs(spectrum.values).max()
+    if not _independent(directions, variances > ROUND_OFF * largest):
+        return "repeated"
+    if close(ordered, spectrum.padded[:k]):
+        return "swapped"
+    return "smallest" if close(ordered, spectrum.padded[-k:], largest) else "skipped"
 
 
-def _orders(values: object, count: int) -> Iterator[Array | None]:
-    yield None
-    own = usable(values, (count,))
-    if own is not None:
-        yield np.argsort(np.argsort(-own, kind="stable"))
-
-
-def _follows(found: Array, own: Array, k: int) -> bool:
-    return own.shape[1] == k and telling(own) and close_up_to_sign(found, own)
+def _fitting(given: Given, count: int, k: int | None) -> Iterator[Spectrum]:
+    """The spectra that have `count` pairs to give. An SVD of a wide table has fewer than `eigh`."""
+    for spectrum in given.spectra():
+        if count == k if k else len(spectrum.values) <= count <= len(spectrum.vectors):
+            yield spectrum
 
 
 def _independent(directions: Array, counted: Array) -> bool:
     """Whether the `counted` columns are independent, and at least half of the others."""
-    ranks = [
-        np.count_nonzero(np.linalg.svd(directions[:, part], compute_uv=False) > 1e-2)
-        for part in (counted, ~counted)
-    ]
-    return bool(ranks[0] == counted.sum() and 2 * ranks[1] >= (~counted).sum())
+    rank, rest = (np.linalg.matrix_rank(directions[:, part], 1e-2) for part in (counted, ~counted))
+    return bool(rank == counted.sum() and 2 * rest >= (~counted).sum())
 
 
-def _wrong_eigenvalues(found: Array, spectra: list[Array], given: Given) -> Mistake:
-    ordered = np.sort(found)[::-1]
-    for wanted in spectra:
-        if any(close(ordered, wanted * by) for by in given.conventions):
-            return diagnose("ascending") if close(found[::-1], ordered) else diagnose("unsorted")
-        if factor(ordered**2, np.abs(wanted)):
-            return diagnose("singular-values")
-        refuse_multiple(ordered, wanted, given)
-    if any(
-        factor(ordered, given.spectrum_of(raw).padded[: len(found)]) for raw in raw_tables(given)
-    ):
-        return diagnose("raw-matrix")
-    return diagnose("wrong-eigenvalues")
-
-
-def wrong_choice(found: Array, spectrum: Spectrum) -> Mistake | None:
-    """The mistake in wrong columns that do point along eigenvectors; None if they do not."""
-    directions = found / np.linalg.norm(found, axis=0).clip(min=1e-300)
-    variances, k = spectrum.variances(directions), directions.shape[1]
-    if not directions.any(axis=0).all() or not spectrum.belong(directions, variances):
-        return None
-    if are_axes(directions, spectrum):
-        return diagnose("not-unit")
-    ordered, largest = np.sort(variances)[::-1], np.abs(spectrum.values).max()
-    if not _independent(directions, variances > ROUND_OFF * largest):
-        return diagnose("repeated")
-    if close(ordered, spectrum.padded[:k]):
-        return diagnose("swapped")
-    return (
-        diagnose("smallest")
-        if close(ordered, spectrum.padded[-k:], largest)
-        else diagnose("skipped")
-    )
-
-
-def _rearranged(found: Array, spectrum: Spectrum) -> Mistake | None:
-    """The mistake, if the entries of the eigenvectors are there but out of place."""
+def _rearranged(found: Array, spectrum: Spectrum) -> str | None:
+    """The code of the mistake, if the entries of the eigenvectors are there but out of place."""
     if are_axes(found[::-1], spectrum):
-        return diagnose("both-reversed")
+        return "both-reversed"
     sizes, right = np.abs(found), np.abs(spectrum.vectors)
     firm = min(found.shape[1], np.count_nonzero(spectrum.values > ROUND_OFF * spectrum.values[0]))
-    if close(sizes[:, :firm], right[:, :firm]):
-        return (
-            None
-            if close_up_to_sign(found[:, :firm], spectrum.vectors[:, :firm])
-            else diagnose("entry-sign")
-        )
-    if any(close(column, right[:, 0]) for column in sizes.T):
+    if close_up_to_sign(found[:, :firm], spectrum.vectors[:, :firm]):
         return None
-    if any(close(np.sort(column), np.sort(right[:, 0])) for column in sizes.T):
-        return diagnose("rows-reordered")
-    across = np.sort(right, axis=1)
-    if any(close(np.sort(row), np.sort(right[:, 0])) for row in sizes) or any(
-        close(np.sort(sizes[:, 0]), row) for row in across
-    ):
-        return diagnose("rows-for-columns")
-    return None
+    if close(sizes[:, :firm], right[:, :firm]):
+        return "entry-sign"
+    if moved := [column for column in sizes.T if _among(column, right.T[:1])]:
+        return None if close(moved[0], right[:, 0]) else "rows-reordered"
+    return "rows-for-columns" if _among(right[:, 0], sizes) or _among(sizes[:, 0], right) else None
+
+
+def _among(entries: Array, rows: Array) -> bool:
+    """Whether one of `rows` has these entries, in any order."""
+    return any(close(np.sort(entries), row) for row in np.sort(rows))

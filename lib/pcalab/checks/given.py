@@ -31,10 +31,6 @@ class Spectrum:
         root = self.vectors * np.sqrt(self.values)
         return np.asarray(root @ root.T)
 
-    def variances(self, directions: Array) -> Array:
-        """The Rayleigh quotient of each unit column."""
-        return np.asarray(self.values @ np.abs(self.vectors.T @ directions) ** 2)
-
     def belong(self, directions: Array, eigenvalues: Array, slack: float = 0) -> bool:
         """Whether each unit column is an eigenvector with the eigenvalue listed for it.
 
@@ -88,6 +84,15 @@ class Given:
     def stretches(self) -> Array:
         """The same for prepared values and scores."""
         return np.sqrt(self.conventions if self.prepare == "standardise" else (1,))
+
+    @property
+    def raw_tables(self) -> list[Array]:
+        """The table as it is when some of its preparation is skipped."""
+        return [self.X, self.X - self.X.mean(axis=0)]
+
+    def products(self, table: Array) -> Array:
+        """The matrix of the products of a table's columns."""
+        return np.asarray(table.T @ table / (len(table) if self.average else 1))
 
     def tables(self) -> Iterator[Array]:
         """The right prepared table; then the student's, and theirs as scikit-learn centres it."""

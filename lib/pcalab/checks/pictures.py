@@ -10,6 +10,9 @@ import numpy as np
 from pcalab.checks.marks import diagnose
 from pcalab.checks.values import Array
 
+Look = tuple[Any, Any, list[int], Any]
+"""The face colours, edge colours, shapes and areas of an artist's markers."""
+
 
 class Picture(NamedTuple):
     """A figure's panels. Each is a dict of
@@ -78,16 +81,19 @@ def _drawn(ax: Any, artists: list[Any], dimensions: int) -> tuple[Array, Array, 
         artists = sorted(artists, key=attrgetter("zorder"))
     points, styles, lines = [np.empty((0, dimensions))], [np.empty((0, 5), int)], []
     for artist in artists:
-        where = _coordinates(artist, dimensions) if artist.get_visible() else None
-        if where is None:
+        columns, look = _read(artist)
+        if not artist.get_visible() or not len(columns) or not np.size(columns[0]):
             continue
-        if (style := _styles(artist, len(where))) is None:
+        filled: list[Any] = [np.ma.asarray(c, float).filled(np.nan).ravel() for c in columns]
+        where = np.column_stack(np.broadcast_arrays(*[*filled, 0.0][:dimensions]))
+        if look is None:
             lines.append(where)
-        else:
-            inked = ((style[:, [0, 2]] >= 0) & (style[:, [0, 2]] != paper)).any(axis=1)
-            shown = np.isfinite(where).all(axis=1) & inked & (style[:, 3] != 0)
-            points.append(where[shown])
-            styles.append(style[shown])
+            continue
+        style = _styles(look, len(where))
+        inked = ((style[:, [0, 2]] >= 0) & (style[:, [0, 2]] != paper)).any(axis=1)
+        shown = np.isfinite(where).all(axis=1) & inked & (style[:, 3] != 0)
+        points.append(where[shown])
+        styles.append(style[shown])
     return np.concatenate(points), np.concatenate(styles), lines
 
 
@@ -108,80 +114,53 @@ def _limits(ax: Any, name: str) -> list[float]:
 def _legend(ax: Any, figure: Any) -> list[tuple[str, Array]]:
     others = [child for child in ax.artists if hasattr(child, "legend_handles")]
     return [
-        (text.get_text(), style[0])
+        (text.get_text(), _styles(look, 1)[0])
         for legend in (ax.get_legend(), *others, *figure.legends)
         if legend is not None
         for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=False)
-        if (style := _styles(handle, 1)) is not None
+        if (look := _read(handle)[1])
     ]
 
 
-def _coordinates(artist: Any, dimensions: int) -> Array | None:
-    from matplotlib.collections import PathCollection
-    from matplotlib.lines import Line2D
-    from matplotlib.patches import Ellipse
-    from matplotlib.text import Text
+def _read(artist: Any) -> tuple[Any, Look | None]:
+    """An artist's coordinates, axis by axis, and the look of its markers if it has any."""
+    from matplotlib import collections, lines, markers, patches, text
 
-    if isinstance(artist, PathCollection):
-        # After a draw, the public offsets of a 3-D scatter are positions on the screen.
-        columns = getattr(artist, "_offsets3d", np.transpose(artist.get_offsets()))
-    elif isinstance(artist, Line2D):
-        columns = getattr(artist, "_verts3d", np.transpose(artist.get_xydata()))
-    elif isinstance(artist, Text) and 0 < len(artist.get_text()) <= 3:  # a class's number
-        columns = getattr(artist, "get_position_3d", artist.get_position)()
-    elif isinstance(artist, Ellipse):
-        columns = artist.get_center()
-    else:
-        return None
-    filled: list[Array] = [
-        np.ma.filled(np.ma.asarray(column, float), np.nan).ravel() for column in columns
-    ]
-    padded = [*filled, np.zeros(1)][:dimensions]
-    return np.column_stack(np.broadcast_arrays(*padded)) if len(filled[0]) else None
+    if isinstance(artist, collections.PathCollection):
+        artist.update_scalarmappable()
+        # The public getters of a 3-D scatter follow the view: they project, shade and sort.
+        own, shapes = vars(artist), [_outline(path) for path in artist.get_paths()]
+        where = own.get("_offsets3d", np.transpose(artist.get_offsets()))
+        sizes = own.get("_sizes3d", artist.get_sizes())
+        return where, (own["_facecolors"], own["_edgecolors"], shapes, sizes)
+    if isinstance(artist, lines.Line2D):
+        where = getattr(artist, "_verts3d", np.transpose(artist.get_xydata()))
+        if not (marker := markers.MarkerStyle(artist.get_marker(), artist.get_fillstyle())):
+            return where, None
+        shape = _outline(marker.get_path().transformed(marker.get_transform()))
+        area = 0 if artist.get_alpha() == 0 else artist.get_markersize() ** 2
+        return where, (artist.get_markerfacecolor(), artist.get_markeredgecolor(), [shape], area)
+    if isinstance(artist, text.Text) and 0 < len(artist.get_text()) <= 3:  # a class's number
+        where = getattr(artist, "get_position_3d", artist.get_position)()
+        return where, (artist.get_color(), "none", [zlib.crc32(artist.get_text().encode())], 1)
+    if isinstance(artist, patches.Patch):
+        where = artist.get_center() if isinstance(artist, patches.Ellipse) else ()
+        return where, (artist.get_facecolor(), artist.get_edgecolor(), [], 1)
+    return (), None
 
 
-def _styles(artist: Any, count: int) -> Array | None:
-    """A row for each marker, in the order of the data; None for an artist without markers."""
-    if (look := _look(artist)) is None:
-        return None
+def _styles(look: Look, count: int) -> Array:
+    """A row for each marker. matplotlib repeats a short list over the markers, as `resize` does."""
     face, edge, shapes, sizes = look
     faces, opacity = _colours(face, count)
     edges = faces if isinstance(edge, str) and edge == "face" else _colours(edge, count)[0]
-    outlines = [zlib.crc32(shape) for shape in shapes]
     areas = np.ceil(100 * np.nan_to_num(np.asarray(sizes, float)).clip(-1e9, 1e9))
-    channels = [np.where(faces < 0, edges, faces), outlines, edges, areas, opacity]
-    return np.column_stack([_cycled(channel, count) for channel in channels])
+    channels: list[Any] = [np.where(faces < 0, edges, faces), shapes, edges, areas, opacity]
+    return np.column_stack([np.resize(channel, count) for channel in channels]).astype(int)
 
 
-def _look(artist: Any) -> tuple[Any, Any, list[bytes], Any] | None:
-    """The face colours, edge colours, shapes and areas of an artist's markers."""
-    from matplotlib.collections import PathCollection
-    from matplotlib.lines import Line2D
-    from matplotlib.markers import MarkerStyle
-    from matplotlib.patches import Patch
-    from matplotlib.text import Text
-
-    if isinstance(artist, PathCollection):
-        artist.update_scalarmappable()
-        # The public getters of a 3-D scatter shade by depth and sort by it.
-        face, edge = vars(artist)["_facecolors"], vars(artist)["_edgecolors"]
-        sizes = getattr(artist, "_sizes3d", artist.get_sizes())
-        return face, edge, [_outline(path) for path in artist.get_paths()], sizes
-    if isinstance(artist, Line2D) and (
-        marker := MarkerStyle(artist.get_marker(), artist.get_fillstyle())
-    ):
-        shape = _outline(marker.get_path().transformed(marker.get_transform()))
-        area = 0 if artist.get_alpha() == 0 else artist.get_markersize() ** 2
-        return artist.get_markerfacecolor(), artist.get_markeredgecolor(), [shape], area
-    if isinstance(artist, Text):
-        return artist.get_color(), "none", [artist.get_text().encode()], 1
-    if isinstance(artist, Patch):
-        return artist.get_facecolor(), artist.get_edgecolor(), [], 1
-    return None
-
-
-def _outline(path: Any) -> bytes:
-    return bytes(np.round(path.vertices * 1000).astype(int).tobytes())
+def _outline(path: Any) -> int:
+    return zlib.crc32(np.round(path.vertices * 1000).astype(int).tobytes())
 
 
 def _colours(colours: Any, count: int) -> tuple[Array, Array]:
@@ -191,9 +170,4 @@ def _colours(colours: Any, count: int) -> tuple[Array, Array]:
     rgba = to_rgba_array(colours)
     rgba = rgba if len(rgba) else np.zeros((1, 4))
     codes = np.where(rgba[:, 3] > 0, np.floor(rgba[:, :3] * 15) @ [256, 16, 1], -1)
-    return _cycled(codes, count), _cycled(np.ceil(4 * rgba[:, 3]), count)
-
-
-def _cycled(values: Any, count: int) -> Array:
-    """`values` repeated over `count` markers, as matplotlib repeats them."""
-    return np.take(values if np.size(values) else 0, np.arange(count), mode="wrap").astype(int)
+    return np.resize(codes, count), np.resize(np.ceil(4 * rgba[:, 3]), count)

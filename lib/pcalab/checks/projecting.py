@@ -4,8 +4,7 @@ import numpy as np
 
 from pcalab.checks.eigenpairs import are_axes, columns, telling, wrong_choice
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnose
-from pcalab.checks.preparing import raw_tables
+from pcalab.checks.marks import diagnose
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers, usable
 
 
@@ -14,21 +13,25 @@ def scores(found: object, k: int, given: Given, W: object = None, wider: object 
 
     `wider` is another matrix of the student's, whose first `k` columns will do as well.
     """
-    points = nonzero(numbers(found))
-    own, more = _own_axes(W), _own_axes(wider)
-    options = [own] if more is None else [own, more[:, :k]]
-    if any(_projects(points, table, axes, given) for table in given.tables() for axes in options):
+    points, own = nonzero(numbers(found)), _own_axes(W) + [each[:, :k] for each in _own_axes(wider)]
+    if any(_projects(points, table, own, given) for table in given.tables()):
         return
-    points = columns(points, given.n, k)
-    if _projects(points, given.data, given.spectrum.vectors[:, :k], given):
+    points, right = columns(points, given.n, k), given.spectrum.vectors[:, :k]
+    if _projects(points, given.data, [right], given):
         return
-    for table in given.tables():
-        weights = _weights(points, table)
-        if weights is not None:
-            spectrum = given.spectrum_of(table)
-            if any(are_axes(weights / by, spectrum) for by in given.stretches):
-                return
-    raise _wrong_scores(points, own, given)
+    for table in given.tables():  # where eigenvalues tie, there are other right axes
+        spectrum, fitted = given.spectrum_of(table), _fitted(points, table)
+        if any(are_axes(axes / by, spectrum) for axes in fitted for by in given.stretches):
+            return
+    for raw in given.raw_tables:
+        if _projects(points, raw, [*own, right], given):
+            raise diagnose("raw-projected")
+        if _projects(points, raw, [given.spectrum_of(raw).vectors[:, :k]], given):
+            raise diagnose("raw-matrix")
+    if are_features(points, given):
+        raise diagnose("features-for-scores")
+    code = next((wrong_choice(axes, given.spectrum) for axes in _fitted(points, given.data)), None)
+    raise diagnose("rescaled-scores" if code == "not-unit" else code or "wrong-scores")
 
 
 def are_features(points: Array, given: Given) -> bool:
@@ -40,42 +43,28 @@ def are_features(points: Array, given: Given) -> bool:
     )
 
 
-def _own_axes(W: object) -> Array | None:
-    own = usable(W, (None, None))
-    if own is None:
-        return None
+def _own_axes(W: object) -> list[Array]:
+    """The student's axes as columns, or nothing if they leave no work to do."""
+    if (own := usable(W, (None, None))) is None:
+        return []
     own = own.T if own.shape[0] < own.shape[1] else own
-    return own if telling(own) else None
+    return [own] if telling(own) else []
 
 
-def _projects(points: Array, table: Array, W: Array | None, given: Given) -> bool:
-    if W is None or table.shape[1] != len(W):
-        return False
-    wanted = table @ W
-    # Along a null direction the scores are round-off, which no two computations share.
-    scale = max(np.abs(wanted).max(), 1e-2 * np.abs(table).max() * np.abs(W).max())
-    return any(close_up_to_sign(points, wanted * by, scale) for by in given.stretches)
+def _projects(points: Array, table: Array, options: list[Array], given: Given) -> bool:
+    """Whether `points` are the rows of `table` along one of these sets of axes."""
+    for W in (each for each in options if len(each) == table.shape[1]):
+        wanted = table @ W
+        # Along a null direction the scores are round-off, which no two computations share.
+        scale = max(np.abs(wanted).max(), 1e-2 * np.abs(table).max() * np.abs(W).max())
+        if any(close_up_to_sign(points, wanted * by, scale) for by in given.stretches):
+            return True
+    return False
 
 
-def _weights(points: Array, table: Array) -> Array | None:
-    """The shortest axes that would give these scores, if any would."""
+def _fitted(points: Array, table: Array) -> list[Array]:
+    """The shortest axes that give these scores, or nothing if no axes do."""
     if len(table) != len(points):
-        return None
-    weights = np.linalg.lstsq(table, points, rcond=1e-6)[0]
-    return weights if close(table @ weights, points) else None
-
-
-def _wrong_scores(points: Array, own: Array | None, given: Given) -> Mistake:
-    right = given.spectrum.vectors[:, : points.shape[1]]
-    for raw in raw_tables(given):
-        if any(_projects(points, raw, W, given) for W in (own, right)):
-            return diagnose("raw-projected")
-        if _projects(points, raw, given.spectrum_of(raw).vectors[:, : points.shape[1]], given):
-            return diagnose("raw-matrix")
-    if are_features(points, given):
-        return diagnose("features-for-scores")
-    weights = _weights(points, given.data)
-    if weights is None:
-        return diagnose("wrong-scores")
-    mistake = wrong_choice(weights, given.spectrum) or diagnose("wrong-scores")
-    return diagnose("rescaled-scores") if mistake.code == "not-unit" else mistake
+        return []
+    axes = np.linalg.lstsq(table, points, rcond=1e-6)[0]
+    return [axes] if close(table @ axes, points) else []

@@ -9,7 +9,7 @@ import numpy as np
 
 from pcalab.checks.classes import SIZE, Legend, split_like, told_apart
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnose
+from pcalab.checks.marks import diagnose
 from pcalab.checks.pictures import Picture, picture
 from pcalab.checks.projecting import are_features
 from pcalab.checks.values import TOLERANCE, Array, close, usable
@@ -25,10 +25,6 @@ class _Match(NamedTuple):
     hits: Array  # markers by rows: whether this marker is at that row's scores
     components: tuple[int, ...]  # which is shown along each axis, for as many axes as match
 
-    @property
-    def quality(self) -> int:
-        return len(self.components) * int(self.hits.any(axis=0).sum())
-
 
 def panels(figure: object, k: int) -> list[Panel]:
     """The `k`-dimensional panels of `figure` that have points on them. There must be one."""
@@ -40,7 +36,7 @@ def panels(figure: object, k: int) -> list[Panel]:
         raise diagnose("joined-points")
     if k == 3 and any(_sized(panel) for panel in every):
         raise diagnose("third-as-size")
-    raise diagnose("empty-plot", k=k) if fitting or not every else diagnose("no-panel", k=k)
+    raise diagnose("empty-plot" if fitting or not every else "no-panel", k=k)
 
 
 class Scatter:
@@ -60,26 +56,23 @@ class Scatter:
     ) -> None:
         self._figure, self._k, self._given, self._own = figure, k, given, own
         names, self._classes = np.unique(np.asarray(classes), return_inverse=True)
-        self._names = names.tolist()
+        self._names, self._members = names.tolist(), np.asarray(classes).ravel() == names[:, None]
 
     def points(self) -> None:
         """Every row is in view at its scores, and little else is drawn."""
         panel, hits, components = self._match
-        points, n = panel["points"], self._given.n
+        points, n, drawn = panel["points"], self._given.n, np.asarray(hits.any(axis=0))
         if self._one_class_drawn:
             raise diagnose("one-class-drawn")
-        if len(components) < self._k or 4 * hits.any(axis=0).sum() < n:
-            raise self._wrong_points(panel)
-        drawn = np.asarray(hits.any(axis=0))
+        if len(components) < self._k:
+            raise diagnose(self._wrong_points(panel), k=self._k)
         extras = points[~hits.any(axis=1)]
         shadows = (extras == points.min(axis=0)) | (extras == points.max(axis=0))
         if 4 * (~shadows.any(axis=1)).sum() > n:
             raise diagnose("wrong-points", k=self._k)
-        for position, name in enumerate(self._names):
-            if not drawn[self._classes == position].any():
-                raise diagnose(
-                    "class-missing", name=f"{name:g}" if isinstance(name, float) else name
-                )
+        for name, members in zip(self._names, self._members, strict=True):
+            if not drawn[members].any():
+                raise diagnose("class-missing", name=str(name).removesuffix(".0"))
         low, high = panel["limits"].T
         in_view = hits[((low <= points) & (points <= high)).all(axis=1)].any(axis=0).sum()
         if not drawn.all() or in_view < 0.9 * n:  # round limits may crop an outlier
@@ -87,13 +80,12 @@ class Scatter:
 
     def classes(self) -> None:
         """Each class has a look of its own, and the legend, if any, tells the truth."""
-        panel, hits, _ = self._match
+        panel, hits, components = self._match
         if self._one_class_drawn:  # `points` has charged for that
             return None
-        if 4 * hits.any(axis=0).sum() < self._given.n:  # the points are wrong: that costs once
+        if not components:  # the points are wrong, and that costs once
             return split_like(panel["styles"], self._classes)
-        membership = self._classes[:, None] == np.arange(len(self._names))
-        clear = (hits.astype(float) @ membership > 0).sum(axis=1) == 1  # not on two classes' rows
+        clear = (hits @ self._members.T).sum(axis=1) == 1  # not on the rows of two classes
         markers, rows = np.nonzero(hits & clear[:, None])
         legends = (other["legend"] for other in (panel, *self._picture.panels))
         legend: Legend = next(filter(None, legends), [])  # one panel's legend is read for all
@@ -102,18 +94,13 @@ class Scatter:
     def labels(self) -> None:
         """Each axis is labelled with the component along it, counting from 1 or from 0."""
         panel, _, components = self._match
-        shown = components if len(components) == self._k else range(self._k)
-        named = [component(label) for label in panel["labels"]]
+        labels, shown = panel["labels"], components if len(components) == self._k else range(3)
+        named, axes = [*map(component, labels)], [f"the {axis} axis" for axis in "xyz"]
         first = 0 if 0 in named else 1
-        every = list(zip("xyz", panel["labels"], named, shown, strict=False))
-        if missing := [axis for axis, label, _, _ in every if not label.strip()]:
-            raise diagnose(
-                "label-missing", axes=" or ".join(f"the {axis} axis" for axis in missing)
-            )
-        if wrong := [axis for axis, _, number, wanted in every if number != wanted + first]:
-            raise diagnose(
-                "label-wrong", axes=" and on ".join(f"the {axis} axis" for axis in wrong)
-            )
+        if missing := [axes[i] for i, label in enumerate(labels) if not label.strip()]:
+            raise diagnose("label-missing", axes=" or ".join(missing))
+        if wrong := [axes[i] for i, number in enumerate(named) if number != shown[i] + first]:
+            raise diagnose("label-wrong", axes=" and on ".join(wrong))
 
     @cached_property
     def _picture(self) -> Picture:
@@ -123,41 +110,37 @@ class Scatter:
     def _one_class_drawn(self) -> bool:
         """Whether the panel holds all the rows of one class, and nothing else."""
         points = self._match.panel["points"]
-        members = [self._classes == position for position in range(len(self._names))]
-        return len(members) > 1 and any(
+        return len(self._members) > 1 and any(
             close(np.sort(np.abs(points), axis=0), np.sort(np.abs(scores[rows]), axis=0))
-            for rows in members
+            for rows in self._members
             if rows.sum() == len(points)
             for scores in self._expected()
         )
 
     @cached_property
     def _match(self) -> _Match:
+        """The match with the most coordinates right. It needs a quarter of the rows to count."""
         drawn, n = panels(self._picture, self._k), self._given.n
         drawn.sort(key=lambda panel: panel["labels"].count(""))  # the main view before an inset
-        best = _Match(drawn[0], np.zeros((len(drawn[0]["points"]), n), bool), ())
+        best, most = _Match(drawn[0], np.zeros((len(drawn[0]["points"]), n), bool), ()), 0
         for match in self._matches([panel for panel in drawn if len(panel["points"]) <= 10 * n]):
-            if 4 * match.hits.any(axis=0).sum() >= n and match.quality > best.quality:
-                best = match
-            if best.quality == self._k * n:
+            rows = int(match.hits.any(axis=0).sum())
+            if 4 * rows >= n and rows * len(match.components) > most:
+                best, most = match, rows * len(match.components)
+            if most == self._k * n:
                 break
         return best
 
     def _matches(self, drawn: list[Panel]) -> Iterator[_Match]:
+        """Each way to pair a panel's axes with the components, under each choice of signs."""
         orders = dict.fromkeys([*permutations(range(self._k)), (0, 1)])
-        for scores, panel in product(self._expected(), drawn):
+        for scores, panel, order in product(self._expected(), drawn, orders):
             within = 5 * TOLERANCE * np.abs(scores).max()
-            points = panel["points"]
-            signs = [
-                [_signs(points[:, axis], column, within) for column in scores.T]
-                for axis in range(self._k)
+            near = [
+                [np.abs(plotted[:, None] - sign * scores[:, shown]) <= within for sign in (1, -1)]
+                for plotted, shown in zip(panel["points"].T, order, strict=False)
             ]
-            for order in orders:
-                for flips in product(*(signs[axis][shown] for axis, shown in enumerate(order))):
-                    hits = np.ones((len(points), len(scores)), bool)
-                    for axis, (shown, flip) in enumerate(zip(order, flips, strict=True)):
-                        hits &= np.abs(points[:, [axis]] - flip * scores[:, shown]) <= within
-                    yield _Match(panel, hits, order)
+            yield from (_Match(panel, np.all(each, axis=0), order) for each in product(*near))
 
     def _expected(self) -> Iterator[Array]:
         given, k = self._given, self._k
@@ -172,31 +155,13 @@ class Scatter:
                 scores = table @ given.spectrum_of(table).vectors[:, :k]
                 yield from (scores * by for by in given.stretches)
 
-    def _wrong_points(self, panel: Panel) -> Mistake:
+    def _wrong_points(self, panel: Panel) -> str:
         points = panel["points"]
         if self._k == 3 and not np.ptp(points[:, 2]):
-            return diagnose("third-as-size") if _sized(panel) else diagnose("third-missing")
+            return "third-as-size" if _sized(panel) else "third-missing"
         if any(close(a, b) for a, b in permutations(points.T, 2)):
-            return diagnose("coordinate-repeated")
-        return (
-            diagnose("features-plotted")
-            if are_features(points, self._given)
-            else diagnose("wrong-points", k=self._k)
-        )
-
-
-def _signs(plotted: Array, wanted: Array, within: float) -> list[int]:
-    """The signs under which a good share of `wanted` appears in `plotted`: a quick first sieve."""
-    ordered = np.sort(plotted)
-    return [
-        sign
-        for sign in (1, -1)
-        if 4
-        * np.count_nonzero(
-            np.diff(ordered.searchsorted(np.add.outer(sign * wanted, [-within, within])))
-        )
-        >= len(wanted)
-    ]
+            return "coordinate-repeated"
+        return "features-plotted" if are_features(points, self._given) else "wrong-points"
 
 
 def _sized(panel: Panel) -> bool:

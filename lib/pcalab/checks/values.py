@@ -1,13 +1,13 @@
 """Reading numbers out of whatever holds them, and comparing them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
-from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose
+from pcalab.checks.marks import Mistake, diagnose
 
 Array = NDArray[Any]
 Shape = tuple[int | None, ...]
@@ -16,6 +16,18 @@ TOLERANCE = 2e-4
 """Relative to the largest entry: room for float32 and for iterative solvers."""
 COARSEST = 0.02
 """Rounding is forgiven up to this share of the largest entry."""
+
+_NOT_NUMBERS: dict[Any, str] = {
+    type(None): "is None, which is what `print` and `.sort()` return",
+    Iterator: "is an iterator. Put it inside `list(...)`",
+    DataFrameGroupBy | SeriesGroupBy: "holds groups of rows that have not been summarised yet",
+    Callable: "is a function or a method. Call it with brackets, as in `.mean()`",
+}
+_IN_WORDS: dict[Shape, str] = {
+    (): "that of a single number",
+    (None,): "that of a vector",
+    (None, None): "that of a table",
+}
 
 
 def numbers(
@@ -42,13 +54,9 @@ def shaped(array: Array, shape: Shape) -> Array:
         array = array.reshape(-1) if shape else array.reshape(())
     if _fits(array.shape, shape):
         return array
-    kind = DIAGNOSES["transposed"] if _fits(array.shape[::-1], shape) else DIAGNOSES["shape"]
-    wanted = str(shape)
-    if all(length is None for length in shape):
-        wanted = ["that of a single number", "that of a vector", "that of a table"][
-            min(len(shape), 2)
-        ]
-    raise kind(found=array.shape, wanted=wanted.replace("None", "any length"))
+    wanted = str(shape).replace("None", "any length")
+    code = "transposed" if _fits(array.shape[::-1], shape) else "shape"
+    raise diagnose(code, found=array.shape, wanted=_IN_WORDS.get(tuple(shape), wanted))
 
 
 def nonzero(array: Array) -> Array:
@@ -102,16 +110,9 @@ def _fits(found: tuple[int, ...], wanted: Shape) -> bool:
 
 
 def _as_array(value: Any) -> Array:
-    if value is None:
-        raise diagnose("not-numbers", what="is None, which is what `print` and `.sort()` return")
-    if isinstance(value, Iterator):
-        raise diagnose("not-numbers", what="is an iterator. Put it inside `list(...)`")
-    if isinstance(value, DataFrameGroupBy | SeriesGroupBy):
-        raise diagnose("not-numbers", what="holds groups of rows that have not been summarised yet")
-    if callable(value):
-        raise diagnose(
-            "not-numbers", what="is a function or a method. Call it with brackets, as in `.mean()`"
-        )
+    for kind, what in _NOT_NUMBERS.items():
+        if isinstance(value, kind):
+            raise diagnose("not-numbers", what=what)
     try:
         array = np.asarray(value.toarray() if hasattr(value, "toarray") else value)
         if array.dtype == object:

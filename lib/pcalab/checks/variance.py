@@ -16,25 +16,21 @@ def variance_along(found: object, R: Array, w: Array) -> None:
     That is the one multiple of `w` which leaves the rest of `R w` at right angles to it.
     """
     value, length = numbers(found, ()), np.linalg.norm(w)
-
-    def fits(candidate: Array) -> bool:
-        return close(candidate, np.linalg.lstsq(w[:, None], R @ w)[0][0])
-
-    if fits(value):
+    right = np.linalg.lstsq(w[:, None], R @ w)[0][0]
+    if close(value, right):
         return
-    if any(fits(value / length**power) for power in (2, 1, -1, -2)):
-        raise diagnose("length-matters")
-    if fits(value**2):
-        raise diagnose("sd-along-axis")
-    if fits(value / (len(w) * length**2)):
-        raise diagnose("brackets-missing")
+    slips = {
+        "length-matters": [right * length**power for power in (2, 1, -1, -2)],
+        "sd-along-axis": [right**0.5],
+        "brackets-missing": [right * len(w) * length**2],
+    }
+    for code, results in slips.items():
+        if any(close(value, result) for result in results):
+            raise diagnose(code)
+    advice = "Compare your code with the Rayleigh quotient, term by term."
     if any(close(value, np.sum(R * w**2) / by) for by in (1, length**2)):
-        raise diagnose(
-            "wrong-variance", advice="`*` multiplies entry by entry, and `@` multiplies matrices."
-        )
-    raise diagnose(
-        "wrong-variance", advice="Compare your code with the Rayleigh quotient, term by term."
-    )
+        advice = "`*` multiplies entry by entry, and `@` multiplies matrices."
+    raise diagnose("wrong-variance", advice=advice)
 
 
 def shares(found: object, given: Given, values: object = None) -> None:
@@ -48,11 +44,7 @@ def shares(found: object, given: Given, values: object = None) -> None:
         raise diagnose("ascending")
     for option in options:
         if by := factor(parts, option):
-            raise (
-                diagnose("percentages")
-                if close(by, 100)
-                else diagnose("wrong-total", total=parts.sum())
-            )
+            raise diagnose("percentages" if close(by, 100) else "wrong-total", total=parts.sum())
     raise diagnose("wrong-shares")
 
 
@@ -65,11 +57,8 @@ def running_total(found: object, given: Given, values: object = None, parts: obj
     if any(close(totals, wanted) for wanted in sums):
         return
     totals = numbers(totals, (given.d,))
-    raise (
-        diagnose("percentages")
-        if any(close(totals, 100 * wanted) for wanted in sums)
-        else diagnose("not-cumulative")
-    )
+    in_percent = any(close(totals, 100 * wanted) for wanted in sums)
+    raise diagnose("percentages" if in_percent else "not-cumulative")
 
 
 def _shares(given: Given, values: object) -> Iterator[Array]:

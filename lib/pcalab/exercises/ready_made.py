@@ -3,11 +3,10 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from pcalab.checks.functions import through
 from pcalab.checks.marks import diagnosis
@@ -19,49 +18,18 @@ CALLED = diagnosis(
     "free to compare the two in a cell of your own.",
 )
 
-
-class Source(NamedTuple):
-    """One ready-made PCA."""
-
-    label: str
-    module: str
-    """The package in which the work is done."""
-    functions: str
-    """The functions there that do it."""
-    public: str
-    """The dotted names by which a notebook reaches it."""
-
-
-SOURCES = [
-    Source(
-        "`pcalab.pca`",
-        "pcalab.decomposition",
-        "pca",
-        "pcalab.pca pcalab.decomposition pcalab.explore",
-    ),
-    Source(
-        "the checks' own PCA",
-        "pcalab.checks.given",
-        "spectrum_of",
-        "pcalab.checks.Given pcalab.checks.given",
-    ),
-    Source(
-        "scikit-learn's PCA",
-        "sklearn.decomposition",
-        "fit fit_transform partial_fit",
-        "sklearn.decomposition",
-    ),
-    Source("prince's PCA", "prince", "fit fit_transform", "prince"),
-    Source(
-        "statsmodels' PCA",
-        "statsmodels.multivariate.pca",
-        "__init__",
-        "statsmodels.multivariate.pca statsmodels.api.PCA",
-    ),
-]
-_WORDS = {name.rpartition(".")[2] for source in SOURCES for name in source.public.split()}
+SOURCES = {
+    "`pcalab.pca`": ["pcalab.pca", "pcalab.decomposition", "pcalab.explore"],
+    "the checks' own PCA": ["pcalab.checks.Given", "pcalab.checks.given"],
+    "scikit-learn's PCA": ["sklearn.decomposition"],
+    "prince's PCA": ["prince"],
+    "statsmodels' PCA": ["statsmodels.multivariate.pca", "statsmodels.api.PCA"],
+}
+"""Each ready-made PCA, with the dotted names by which a notebook reaches it."""
+_WORK = {"pca", "spectrum_of", "fit", "fit_transform", "partial_fit", "_compute_eig"}
+"""The functions of those packages that do the work. Importing a package calls none of them."""
+_WORDS = {name.rpartition(".")[2] for names in SOURCES.values() for name in names}
 _MENTION = re.compile(rf"\b(?:{'|'.join(sorted(_WORDS))})\b")
-_FUNCTIONS = {name for source in SOURCES for name in source.functions.split()}
 
 
 class Watched:
@@ -78,7 +46,7 @@ class Watched:
 
         def watched(*arguments: Any) -> Any:
             result, used = through(watch, self.answer)(module, name, *arguments)
-            self.used = self.used or next((s.label for s in SOURCES if s.label == used), "")
+            self.used = self.used or (used if used in [*SOURCES] else "")
             return result
 
         return watched
@@ -89,15 +57,12 @@ def watch(answer: Any, module: str, name: str, *arguments: Any) -> tuple[Any, st
     driver, before, used = getattr(import_module(module), name), sys.getprofile(), []
 
     def notice(frame: FrameType, event: str, _: object) -> None:
-        if event == "call" and (called := frame.f_code.co_name) in _FUNCTIONS:
-            home = str(frame.f_globals.get("__name__"))
-            for source in SOURCES:
-                if _within(home, source.module) and called in source.functions.split():
-                    used.append(source.label)
+        if event == "call" and frame.f_code.co_name in _WORK:
+            used.append(_source(str(frame.f_globals.get("__name__"))))
 
     sys.setprofile(notice)
     try:
-        return driver(answer, *arguments), next(iter(used), "")
+        return driver(answer, *arguments), next(filter(None, used), "")
     finally:
         sys.setprofile(before)
 
@@ -111,74 +76,70 @@ def origins(cells: list[str]) -> dict[str, str]:
         return {}
     from IPython.core.inputtransformer2 import TransformerManager
 
-    imports: dict[str, str] = {"pcalab": "pcalab", "checks": "pcalab.checks"}
-    found: dict[str, str] = {}
+    meanings = {"pcalab": "pcalab", "checks": "pcalab.checks"}
     for cell in cells:
         with suppress(SyntaxError, ValueError, RecursionError):  # such a cell has defined nothing
-            for node in _statements(ast.parse(TransformerManager().transform_cell(cell))):
-                imports |= _imported(node)
-                for name, value in _assigned(node):
-                    found[name] = _origin(value, imports, found)
-    return {name: label for name, label in found.items() if label}
+            _follow(ast.parse(TransformerManager().transform_cell(cell)), meanings)
+    return {name: label for name, dotted in meanings.items() if (label := _source(dotted))}
 
 
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """The statements in the order of the text. Those inside a definition bind no global name."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.stmt | ast.ExceptHandler):
-            defines = isinstance(child, ast.FunctionDef | ast.ClassDef)
-            if defines:
-                yield from (
-                    n for n in ast.walk(child) if isinstance(n, ast.Import | ast.ImportFrom)
-                )
-            yield child
-            yield from () if defines else _statements(child)
-
-
-def _imported(node: ast.AST) -> dict[str, str]:
-    if isinstance(node, ast.ImportFrom):
-        names = {each.asname or each.name: each.name for each in node.names}
-        names |= {"PCA": "PCA", "pca": "pca"} if "*" in names else {}
-        return {alias: f"{node.module}.{name}" for alias, name in names.items()}
-    if isinstance(node, ast.Import):
-        return {each.asname or each.name: each.name for each in node.names}
-    return {}
-
-
-def _assigned(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
-    """Each name that a statement sets, with the code that its value comes from."""
+def _follow(node: ast.AST, meanings: dict[str, str]) -> None:
+    """For each name that `node` sets, note what it imports, or the PCA that it is made from."""
     match node:
+        case ast.Import(aliases):
+            meanings |= {each.asname or each.name: each.name for each in aliases}
+        case ast.ImportFrom(module, [ast.alias("*")]):
+            meanings |= {name: f"{module}.{name}" for name in ("PCA", "pca")}
+        case ast.ImportFrom(module, aliases):
+            meanings |= {each.asname or each.name: f"{module}.{each.name}" for each in aliases}
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            for each in ast.walk(node):
+                if isinstance(each, ast.Import | ast.ImportFrom):
+                    _follow(each, meanings)
+            meanings[name] = _made_from(node, meanings)
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
             for target, value in zip(targets, values, strict=True):
-                yield from _assigned(ast.Assign([target], value))
+                _set(target, value, meanings)
         case ast.Assign(targets, value):
             for target in targets:
-                for part in target.elts if isinstance(target, ast.Tuple) else [target]:
-                    whole = isinstance(part, ast.Name)  # `W[0] = ...` keeps the rest of W
-                    names = [each.id for each in ast.walk(part) if isinstance(each, ast.Name)]
-                    yield from ((name, value if whole else node) for name in names[:1])
-        case ast.AugAssign(target, value) | ast.AnnAssign(target, _, ast.expr() as value):
-            yield from _assigned(ast.Assign([target], ast.Tuple([target, value])))
-        case ast.For(target, value):
-            yield from _assigned(ast.Assign([target], value))
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "insert"))):
-            yield name, node
-        case ast.FunctionDef(name) | ast.ClassDef(name):
-            yield name, node
+                _set(target, value, meanings)
+        case ast.AnnAssign(target, _, ast.expr() as value):
+            _set(target, value, meanings)
+        case ast.AugAssign(target) | ast.Call(
+            ast.Attribute(target, "append" | "extend" | "insert")
+        ):
+            _set(target, node, meanings)
+        case _:
+            if isinstance(node, ast.For):
+                _set(node.target, node.iter, meanings)
+            for child in ast.iter_child_nodes(node):
+                _follow(child, meanings)
 
 
-def _origin(code: ast.AST, imports: dict[str, str], found: dict[str, str]) -> str:
+def _set(target: ast.AST, value: ast.AST, meanings: dict[str, str]) -> None:
+    match target:
+        case ast.Name(name):
+            meanings[name] = _made_from(value, meanings)
+        case ast.Tuple(parts) | ast.List(parts):
+            for part in parts:
+                _set(part, value, meanings)
+        case ast.Subscript(whole) | ast.Attribute(whole) if _made_from(value, meanings):
+            _set(whole, value, meanings)
+
+
+def _made_from(code: ast.AST, meanings: dict[str, str]) -> str:
+    """The dotted name of the first ready-made PCA that `code` reads, or nothing."""
     for node in ast.walk(code):
         if isinstance(node, ast.Name | ast.Attribute):
             first, dot, rest = ast.unparse(node).partition(".")
-            dotted = imports.get(first, first) + dot + rest
-            for source in SOURCES:
-                if any(_within(dotted, public) for public in source.public.split()):
-                    return source.label
-            if found.get(first):
-                return found[first]
+            if _source(dotted := meanings.get(first, first) + dot + rest):
+                return dotted
     return ""
 
 
-def _within(name: str, package: str) -> bool:
-    return f"{name}.".startswith(f"{package}.")
+def _source(dotted: str) -> str:
+    """The key in `SOURCES` of the ready-made PCA that a dotted name lies within, or nothing."""
+    within = (
+        key for key, names in SOURCES.items() for n in names if f"{dotted}.".startswith(f"{n}.")
+    )
+    return next(within, "")
