@@ -86,8 +86,9 @@ def test_the_browser_draws_what_matplotlib_would(lab, folder, name):
     in_kernel(lab, name, "demo.figure.savefig('expected.png', dpi='figure')")
     seen = pixels(lab, cell(lab, name).locator(".picture img").first)
     expected = Image.open(folder / "expected.png").convert("RGB")
-    coarse = [np.asarray(im.resize((100, 43), Image.BOX), dtype=int) for im in (seen, expected)]
-    assert np.abs(coarse[0] - coarse[1]).max() < 50
+    # A square is as long as a dash with its gap, since the two start their dashes elsewhere.
+    coarse = [np.asarray(im.resize((67, 29), Image.BOX), dtype=int) for im in (seen, expected)]
+    assert np.abs(coarse[0] - coarse[1]).max() < 35
 
 
 def test_the_browser_and_the_kernel_follow_each_other(lab):
