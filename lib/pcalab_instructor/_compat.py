@@ -21,8 +21,11 @@ def replace_in_place(table: Any, new: Any) -> None:
     table._update_inplace(new)
 
 
-class NoCopyOfOutput:
-    """For a subclass of IPython's shell, which would keep all that a cell prints, without limit."""
+class NoHistoryOfOutput:
+    """For IPython's shell, which would keep all that a cell prints and format every traceback."""
+
+    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+        return {}
 
     def _tee(self, channel: str) -> AbstractContextManager[None]:
         return nullcontext()

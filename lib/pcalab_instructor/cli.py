@@ -1,6 +1,8 @@
 """The `pcalab` command. Each verb is a module with a `run`, imported only when it is asked for."""
 
 import argparse
+import atexit
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -62,6 +64,7 @@ def parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     arguments = vars(parser().parse_args(argv))
     verb = arguments.pop("verb")
+    atexit.register(gc.freeze)  # or Python would search every library for garbage as it ends
     from pcalab_instructor import upgrades
     from pcalab_instructor.course import Course, CourseError
 

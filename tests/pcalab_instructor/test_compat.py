@@ -33,8 +33,10 @@ def test_a_frame_can_be_replaced_in_place():
     assert frame.to_dict("list") == {"b": ["x"]}
 
 
-def test_ipython_still_copies_output_through_the_method_that_we_replace():
+def test_ipython_still_copies_output_through_the_methods_that_we_replace():
     assert "self._tee(" in inspect.getsource(InteractiveShell.run_cell)
+    storing = inspect.getsource(InteractiveShell.run_cell_async)
+    assert "self._format_exception_for_storage(" in storing
 
 
 @pytest.mark.parametrize(

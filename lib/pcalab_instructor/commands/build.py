@@ -5,11 +5,10 @@ import shutil
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from pcalab_instructor.course import Course, CourseError, Lab, notebooks, write_atomically
+from pcalab_instructor.course import Course, CourseError, Lab, cache, notebooks, write_atomically
 from pcalab_instructor.course.release import Release
 from pcalab_instructor.course.results import CannotGrade
 from pcalab_instructor.course.submissions import Files, Submission
-from pcalab_instructor.grading import cache
 from pcalab_instructor.grading.job import Job, on_all_cores
 from pcalab_instructor.grading.pool import Pool, WorkerDied
 from pcalab_instructor.grading.proof import Unproven, using_checks

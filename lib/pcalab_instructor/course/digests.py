@@ -40,12 +40,17 @@ def of_tests(lab: Lab) -> str:
 def of_grader(lab: Lab) -> str:
     """A digest of the settings and the code that mark. When it changes, `grade` starts afresh."""
     lib = Path(pcalab_instructor.__file__).parents[1]
-    patterns = ["pcalab/*.py", *(f"pcalab/{x}/**/*.py" for x in ("checks", "exercises", "labs"))]
-    patterns += [f"pcalab_instructor/{x}/*.py" for x in ("grading", "sandbox")]
-    paths = [path for pattern in patterns for path in lib.glob(pattern)]
+    folders = [lib / "pcalab" / name for name in ("checks", "exercises", "labs")]
+    folders += [lib / "pcalab_instructor" / name for name in ("grading", "sandbox")]
+    paths = [*lib.glob("pcalab/*.py"), *(path for each in folders for path in source_files(each))]
     code = {path.relative_to(lib).as_posix(): path.read_bytes() for path in paths}
     settings = Limits.of(lab.course), SharedData.of(lab.course)
     return of_files({"": repr(settings).encode(), **code})
+
+
+def source_files(folder: Path) -> list[Path]:
+    """The code in a folder of the library, and the tables of text that the code reads."""
+    return [*folder.rglob("*.py"), *folder.rglob("*.toml")]
 
 
 def of_files(files: dict[str, bytes]) -> str:

@@ -60,6 +60,10 @@ class Course:
         step = self.setting(f"{step}_directory", step)
         return self.root / layout.format(nbgrader_step=step, student_id=student, assignment_id=lab)
 
+    @property
+    def gradebook_url(self) -> str:
+        return self.setting("db_url", f"sqlite:///{self.root / 'gradebook.db'}")
+
     @cached_property
     def labs(self) -> list["Lab"]:
         names = {path.parent.name for path in self.folder("source").glob("[!.]*/[!.]*.ipynb")}

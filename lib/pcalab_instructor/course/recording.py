@@ -1,27 +1,22 @@
 """What a release needs to know of a lab's exercises.
 
-Finding it out means importing the checks or running the solutions. Every `grade` makes the release
-afresh, so the findings are kept in the user's cache folder.
+Finding it out means importing the checks or running the solutions. The findings are kept, because
+several commands make the release.
 """
 
-import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from platformdirs import user_cache_path
-
-import pcalab
 from pcalab.check_cells import exercise_in, module_in
-from pcalab_instructor.course.folder import CourseError, write_atomically
+from pcalab_instructor.course import cache, digests
+from pcalab_instructor.course.folder import CourseError
 from pcalab_instructor.course.notebooks import Cell
 
 Found = dict[str, dict[str, Any]]  # by the name of the exercise
@@ -56,7 +51,7 @@ def library(cells: list[Cell]) -> Found:
             for name, each in lab.exercises.items()
         }
 
-    return _cached(modules, describe)
+    return cache.kept(f"{digests.of_text(modules)}.exercises", None, describe)
 
 
 def own(cells: list[Cell], folder: Path) -> Found:
@@ -65,8 +60,9 @@ def own(cells: list[Cell], folder: Path) -> Found:
     if not (names := names - library(cells).keys()):
         return {}
     code = [c.source for c in cells if c.kind == "code" and "lesson-only" not in c.tags]
-    data = sorted(path for path in folder.rglob("*") if path.is_file() and path.suffix != ".ipynb")
-    found = _cached([*code, _digest(data)], lambda: _run(code, folder))
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".ipynb"]
+    data = digests.of_files({str(path.relative_to(folder)): path.read_bytes() for path in paths})
+    found = cache.kept(f"{digests.of_text(code)}.records", data, lambda: _run(code, folder))
     return {name: record for name, record in found.items() if name in names}
 
 
@@ -86,20 +82,3 @@ def _run(code: list[str], folder: Path) -> Found:
             return dict(json.loads(records.read_bytes()))
         except (OSError, subprocess.TimeoutExpired):
             raise CourseError(f"The solutions in {folder} did not run to their end.") from None
-
-
-def _cached(inputs: list[str], find: Callable[[], Found]) -> Found:
-    package = Path(pcalab.__file__).parent
-    code = sorted(path for part in ("labs", "exercises") for path in (package / part).rglob("*.py"))
-    key = hashlib.sha256(json.dumps([*inputs, _digest(code)]).encode()).hexdigest()
-    path = user_cache_path("pcalab") / "exercises" / f"{key}.json"
-    with suppress(OSError, ValueError):
-        return dict(json.loads(path.read_bytes()))
-    found = find()
-    with suppress(OSError, CourseError):  # without a cache it is only slower
-        write_atomically(path, json.dumps(found).encode())
-    return found
-
-
-def _digest(paths: Iterable[Path]) -> str:
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()

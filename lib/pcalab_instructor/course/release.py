@@ -104,7 +104,7 @@ def _generated_once(lab: Lab, path: Path, version: int) -> ReleasedNotebook:
 
 def resources(lab: Lab, notebook: str) -> dict[str, Any]:
     """What nbgrader tells its preprocessors."""
-    url = lab.course.setting("db_url", f"sqlite:///{lab.course.root / 'gradebook.db'}")
+    url = lab.course.gradebook_url
     names = {"student": ".", "assignment": lab.name, "notebook": notebook, "db_url": url}
     return {"course": lab.course, "nbgrader": names, "unique_key": notebook}
 

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import psutil
 
-from pcalab_instructor.course import Lab, submissions
+from pcalab_instructor.course import Lab, cache, submissions
 from pcalab_instructor.course.preprocessing import BeforeRunning
 from pcalab_instructor.course.release import Release
 from pcalab_instructor.course.results import CannotGrade, Result
 from pcalab_instructor.course.submissions import Files, Submission
-from pcalab_instructor.grading import cache, proof
+from pcalab_instructor.grading import proof
 from pcalab_instructor.grading.plan import Task
 from pcalab_instructor.grading.pool import Pool, WorkerDied
 
@@ -30,9 +30,10 @@ class Job:
         """Raises `proof.Unproven`, which is a CourseError, if the solutions lose a mark."""
         self._lab, self._pool, self.release = lab, pool, release or cache.release(lab)
         self._prepare = BeforeRunning(lab)
-        self._tests = self._prepare.release(self.release)
+        tests = self._prepare.release(self.release)
         pool.check()
-        self.proof = known or proof.recall(lab, self._tests, pool)
+        self.proof = known or proof.recall(lab, tests, pool)
+        self._task = Task(tests, self.proof.plans)
 
     def mark(self, files: Files) -> tuple[Result, dict[str, bytes]]:
         """The result of the files that a student handed in, and the graded notebooks by name."""
@@ -47,9 +48,10 @@ class Job:
 
     def mark_submission(self, submission: Submission) -> tuple[Result, dict[str, bytes]]:
         cells = {n: self._prepare.cells(n, each) for n, each in submission.notebooks.items()}
-        task = Task(self._tests, replace(submission, notebooks=cells), self.proof.plans)
-        marked, key = self._pool.mark(task, self.proof.modules), self._lab.key
-        result = Result(notes=list(submission.notes))
+        marked = self._pool.mark(
+            self._task, replace(submission, notebooks=cells), self.proof.modules
+        )
+        result, key = Result(notes=list(submission.notes)), self._lab.key
         for name, each in marked.items():
             result.marks.update({key(name, cell): mark for cell, mark in each.result.marks.items()})
             result.blank.extend(key(name, cell) for cell in each.result.blank)
@@ -58,8 +60,8 @@ class Job:
 
 
 def on_all_cores(function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-    cores = len(os.sched_getaffinity(0)) if psutil.LINUX else os.cpu_count()
-    threads = ThreadPoolExecutor(cores)
+    cores = len(os.sched_getaffinity(0)) if psutil.LINUX else os.cpu_count() or 1
+    threads = ThreadPoolExecutor(cores + 1)  # so that no core is idle while work changes hands
     try:
         for future in as_completed([threads.submit(function, item) for item in items]):
             yield future.result()

@@ -7,7 +7,6 @@ them in place, as under nbgrader, and gives scores only.
 
 import re
 import sys
-import textwrap
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -19,7 +18,7 @@ from pcalab_instructor.course.release import ReleasedNotebook
 from pcalab_instructor.course.results import Mark, Result
 from pcalab_instructor.course.submissions import Files
 from pcalab_instructor.course.variables import words_in
-from pcalab_instructor.grading import answers, causes, graded_notebook, lessons, scores
+from pcalab_instructor.grading import answers, causes, graded_notebook, lessons, scores, trial
 from pcalab_instructor.grading.plan import Marked, Plan
 from pcalab_instructor.grading.repair import Step, repair
 from pcalab_instructor.sandbox.outputs import Outputs
@@ -35,7 +34,13 @@ class Marking:
     """A notebook that is not the lab's `last` leaves its files to the next, as under nbgrader."""
 
     def __init__(
-        self, given: ReleasedNotebook, cells: list[Cell], plan: Plan, sandbox: Sandbox, last: bool
+        self,
+        given: ReleasedNotebook,
+        cells: list[Cell],
+        plan: Plan,
+        trusted: dict[int, "Test"],
+        sandbox: Sandbox,
+        last: bool,
     ) -> None:
         self._given, self._plan, self._sandbox, self._last = given, plan, sandbox, last
         self._steps, self._notes = repair(cells, given.released)
@@ -43,15 +48,10 @@ class Marking:
         while last and self._code and lessons.is_lesson(self._code[-1]):
             self._code.pop()  # nothing can depend on it
         self._tests = [step for step in self._code if step.cell.role == "test"]
-        self._trusted: dict[Step, Test] = {}
-        if plan.trusted:
-            from pcalab_instructor.grading import judge  # it imports pandas, which a lab may not
-
-            prepared = judge.prepare(given.master, plan.trusted)
-            self._trusted = {s: prepared[s.place] for s in self._tests if s.place in prepared}
+        self._trusted = {s: trusted[s.place] for s in self._tests if s.place in trusted}
         self._first: causes.Runs = {}
         self._values: dict[Step, dict[str, Any]] = {}
-        self._inert: list[int] = []
+        self._inert: list[Step] = []
         self._marks: dict[Step, Mark] = {}
         self._reports: dict[Step, list[str]] = {}  # tracebacks for the author
 
@@ -71,13 +71,17 @@ class Marking:
             scored = self._run_with_hidden_tests(folders, session.has_hung)
         elif not self._last:
             folders[1] = {**folders[1], **folders[0]}
-        if self._sandbox.verbose:
-            self._plan = self._learn(scored)
-        for step in self._tests:
-            if step not in self._trusted:
-                self._marks[step] = self._hold(self._score(step, scored[step]), step, scored, True)
-                self._reports[step] = [causes.error_text(scored[step])]
-        return Marked(*self._outcome(), self._plan, self._faults(), modules)
+        ordinary, is_trial = (
+            [s for s in self._tests if s not in self._trusted],
+            self._sandbox.verbose,
+        )
+        if is_trial:
+            self._plan = trial.learnt(self._plan, self._inert, ordinary, self._first, scored)
+        for step in ordinary:
+            self._marks[step] = self._hold(self._score(step, scored[step]), step, scored, True)
+            self._reports[step] = [causes.error_text(scored[step])]
+        faults = trial.faults(self._first, self._marks, self._reports) if is_trial else []
+        return Marked(*self._outcome(), self._plan, faults, modules)
 
     def _run_as_the_student_would(self, files: Files, stack: ExitStack) -> Session:
         tested = {
@@ -101,20 +105,15 @@ class Marking:
         if step in self._trusted:
             from pcalab_instructor.sandbox.proxy import Namespace
 
-            self._values[step] = Namespace(
-                session, step.cell.grade_id, self._trusted[step].needs
-            ).values
+            names = Namespace(session, step.cell.grade_id, self._trusted[step].needs)
+            self._values[step] = {**names.values, "__in_student_process__": names.call}
         if not lessons.is_lesson(step):
             unseen = step in self._trusted
             return session.run(source, unseen=unseen, hurry=is_test and session.has_hung)
         if not self._sandbox.verbose:
             return session.run(source, unseen=True)
-        mentioned = sorted(lessons.usage(source).reads)
-        before = session.ask("state", mentioned)["state"]
-        ran = session.run(source, unseen=True)
-        after = session.ask("state", mentioned)["state"]
-        if all(before[name] == after[name] for name in before.keys() & after.keys()):
-            self._inert.append(self._place(step))
+        ran, is_inert = trial.run_lesson(session, source)
+        self._inert += [step] * is_inert
         return ran
 
     def _judge(self, session: Session) -> None:
@@ -186,41 +185,6 @@ class Marking:
         ]
         return [sentence[0].upper() + sentence[1:] for sentence in sentences]
 
-    def _learn(self, scored: causes.Runs) -> Plan:
-        ordinary = [step for step in self._tests if step not in self._trusted]
-        met = [s for runs in (self._first, scored) for s, ran in runs.items() if ran.obstacle]
-        return replace(
-            self._plan,
-            inert=self._inert,
-            unscored=[self._place(s) for s in ordinary if scores.is_for_show(s, scored[s])],
-            noisy=[self._place(step) for step in ordinary if scored[step].complained],
-            blocked=sorted({step.place for step in met if step.place is not None}),
-        )
-
-    def _faults(self) -> list[str]:
-        """For the author: each test that the solutions fail, and the errors above the last."""
-        lost = [step for step in self._tests if self._marks[step].score != scores.points(step)]
-        if not (lost and self._sandbox.verbose):
-            return []
-        faults = []
-        for step in [*causes.above(self._first, lost[-1]), lost[-1]]:
-            ran, name = self._first[step], step.cell.grade_id or step.cell.id
-            if step in lost:
-                score, full = self._marks[step].score, scores.points(step)
-                summary = f"the solution scores {score:g} of {full:g} in {name}."
-                failed = [f"{p.name} {p.hint}" for p in self._marks[step].parts if p.hint]
-                details = [text for text in self._reports[step] if text] or failed
-            elif ran.error and step.cell.role != "test":
-                cell = f"cell {name}" if name else causes.title(step)
-                summary = f"{cell} {ran.obstacle or 'stops with an error'}."
-                details = [causes.error_text(ran)]
-            else:
-                continue
-            faults.append(
-                "\n".join([summary, *(textwrap.indent(d.strip(), "    ") for d in details)])
-            )
-        return faults
-
     def _outcome(self) -> tuple[Result, bytes]:
         marks = answers.describe(
             self._steps, {s.cell.grade_id: self._marks[s] for s in self._tests}
@@ -242,8 +206,5 @@ class Marking:
         return Result(marks, list(notes), blank=blank), graded
 
     def _master(self, step: Step) -> Cell:
-        return self._given.master[self._place(step)]
-
-    def _place(self, step: Step) -> int:
         assert step.place is not None
-        return step.place
+        return self._given.master[step.place]

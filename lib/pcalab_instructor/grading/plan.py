@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from pcalab_instructor.course.release import Release
 from pcalab_instructor.course.results import Result
-from pcalab_instructor.course.submissions import Submission
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,9 @@ class Plan:
 
 @dataclass(frozen=True)
 class Task:
+    """What is the same for every submission to a lab."""
+
     release: Release
-    submission: Submission
     plans: dict[str, Plan]  # by notebook
     trial: bool = False  # these are the solutions: learn the plan, and explain any fault
     list_modules: bool = False

@@ -10,8 +10,9 @@ import sys
 import sysconfig
 import tempfile
 import threading
-from contextlib import closing
+from contextlib import ExitStack
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import send_handle
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -19,6 +20,7 @@ from platformdirs import user_cache_path
 from pcalab_instructor.course import Course, CourseError
 from pcalab_instructor.course.limits import Limits
 from pcalab_instructor.course.sandbox_settings import SharedData
+from pcalab_instructor.course.submissions import Submission
 from pcalab_instructor.course.variables import words_in
 from pcalab_instructor.grading.plan import Marked, Task
 from pcalab_instructor.sandbox import libraries
@@ -36,31 +38,46 @@ class WorkerDied(Exception):
     """It may not happen again, so the outcome is not final."""
 
 
+class Foreman:
+    """Our end of a process that has prepared one task, and forks a worker for each submission."""
+
+    def __init__(self, server: socket.socket, task: Task) -> None:
+        self.task, self._fork = task, Fork(server, "foreman")
+        self.connection = Connection(self._fork.channel.detach())
+        self.connection.send(task)
+
+    def close(self) -> None:
+        self.connection.close()
+        self._fork.close()
+
+
 class Pool:
     """Starts to warm up at once. `mark` may be called from several threads."""
 
-    def __init__(self, course: Course, *, trust: bool = False) -> None:
+    def __init__(self, course: Course, *, trust: bool = False, rehearse: bool = True) -> None:
+        """To `rehearse` takes a moment at the start, and saves more from a few submissions on."""
         if not hasattr(os, "fork"):
             raise CourseError("Building and grading need Linux or macOS. On Windows, use WSL 2.")
         self.limits, self.shared, self._trust = Limits.of(course), SharedData.of(course), trust
         self._lock = threading.Lock()
+        self._idle: list[Foreman] = []
         self._obstacle: str | None = None  # to confinement, once the first server has said
         control, requests = socket.socketpair(type=socket.SOCK_DGRAM)
         self._servers = {frozenset[str](): control}  # by the modules that each has imported
-        ends = [control.fileno(), requests.fileno()]
         with requests:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.worker", *map(str, ends)],
+                [sys.executable, "-P", "-m", f"{__package__}.worker", str(requests.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                pass_fds=ends,
+                pass_fds=[requests.fileno()],
                 env={**_environment(), **self.shared.environment},
                 start_new_session=True,  # to outlive a Ctrl-C for long enough to clean up
                 bufsize=0,
             )
         secrets = [course.root, Path.home(), *(course.folder(step) for step in STEPS)]
         assert self._process.stdin
-        self._process.stdin.write(pickle.dumps(Settings(self.limits, secrets, self.shared.files)))
+        settings = Settings(self.limits, secrets, self.shared.files, rehearse)
+        self._process.stdin.write(pickle.dumps(settings))
 
     def __enter__(self) -> "Pool":
         return self
@@ -70,6 +87,8 @@ class Pool:
         self._process.__exit__(None, None, None)
         for server in self._servers.values():
             server.close()
+        for foreman in self._idle:
+            foreman.close()
 
     def check(self) -> None:
         """Raise unless students' code is confined or trusted."""
@@ -93,25 +112,48 @@ class Pool:
                 self._servers[wanted] = new_server(self._servers[nearest], missing)
             return self._servers[wanted]
 
-    def mark(self, task: Task, modules: list[str]) -> dict[str, Marked]:
-        """Raises CannotGrade for a fault of the submission, and WorkerDied for one of ours."""
+    def mark(self, task: Task, submission: Submission, modules: list[str]) -> dict[str, Marked]:
+        """Raises CannotGrade for a fault of the submission, and WorkerDied for one of ours.
+
+        `modules` are imported ahead for the tests and for the student.
+        """
         self.check()
-        with closing(Fork(self.server([*modules, *imported_by(task)]), "worker")) as fork:
-            try:
-                with Connection(fork.channel.detach()) as connection:
-                    connection.send(task)
-                    outcome: dict[str, Marked] | Exception = connection.recv()
-            except (OSError, EOFError) as error:
-                raise WorkerDied from error
+        own = imported_by(task, submission)
+        if set(own) > set(libraries.SCIPY):  # several libraries start with it, and can share it
+            self.server([*modules, *libraries.SCIPY])
+        students = self.server([*modules, *own])
+        try:
+            with ExitStack() as stack:
+                foreman = self._foreman(task, modules)
+                stack.callback(foreman.close)
+                send_handle(foreman.connection, students.fileno(), 0)
+                foreman.connection.send(submission)
+                outcome: dict[str, Marked] | Exception | bool = foreman.connection.recv()
+                if isinstance(outcome, bool):  # the worker ended without an answer
+                    raise WorkerDied
+                if foreman.connection.recv():
+                    stack.pop_all()
+                    self._idle.append(foreman)
+        except (OSError, EOFError) as error:
+            raise WorkerDied from error
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
+    def _foreman(self, task: Task, modules: list[str]) -> Foreman:
+        """One that is free and has prepared this task, or else a new one."""
+        with self._lock:
+            while self._idle:
+                if (foreman := self._idle.pop()).task is task:
+                    return foreman
+                foreman.close()
+        return Foreman(self.server(modules), task)
 
-def imported_by(task: Task) -> list[str]:
+
+def imported_by(task: Task, submission: Submission) -> list[str]:
     """The big libraries that a submission imports, and what its trusted tests need."""
-    cells = [cell for cells in task.submission.notebooks.values() for cell in cells]
-    files = {**task.submission.files, **task.release.files}
+    cells = [cell for cells in submission.notebooks.values() for cell in cells]
+    files = {**submission.files, **task.release.files}
     code = [cell.source for cell in cells if cell.kind == "code" and "lesson-only" not in cell.tags]
     code += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
     imports = re.findall(r"(?m)^[ \t]*(?:import|from) .*", "\n".join(code))

@@ -3,13 +3,12 @@
 import ast
 from dataclasses import dataclass, replace
 
-from pcalab_instructor.course import CourseError, Lab, digests
+from pcalab_instructor.course import CourseError, Lab, cache, digests
 from pcalab_instructor.course.notebooks import Cell
 from pcalab_instructor.course.release import Release, solutions
 from pcalab_instructor.course.results import CannotGrade
 from pcalab_instructor.course.submissions import Submission
 from pcalab_instructor.course.variables import names_in, statements
-from pcalab_instructor.grading import cache
 from pcalab_instructor.grading.plan import Marked, Plan, Task
 from pcalab_instructor.grading.pool import Pool, WorkerDied, imported_by
 from pcalab_instructor.sandbox import libraries
@@ -35,17 +34,18 @@ class Proof:
 def prove(lab: Lab, release: Release, pool: Pool) -> Proof:
     """Run the solutions as a student's work would be run. Raises Unproven if they lose a mark."""
     plans = {each.name: Plan(using_checks(each.master)) for each in release.notebooks}
-    task = Task(release, Submission(solutions(lab, release)), plans, trial=True)
+    task, solved = Task(release, plans, trial=True), Submission(solutions(lab, release))
+    modules = imported_by(task, solved)
     try:
-        trial = first = pool.mark(task, [])
+        trial = first = pool.mark(task, solved, modules)
         demoted = {name: _without_failed(task, name, marked) for name, marked in first.items()}
         if demoted != plans:  # a test that needs the student's own objects can still be ordinary
-            trial = pool.mark(replace(task, plans=demoted), [])
+            trial = pool.mark(replace(task, plans=demoted), solved, modules)
         if any(marked.faults for marked in trial.values()):
             raise Unproven(lab, *_faults(first), proof=Proof(plans, []))
         plans = {name: marked.plan for name, marked in trial.items()}
         task = replace(task, plans=plans, trial=False, list_modules=True)
-        real = pool.mark(task, [])
+        real = pool.mark(task, solved, modules)
     except CannotGrade as cause:
         raise Unproven(lab, f"it cannot be marked: {cause}.") from cause
     except WorkerDied as error:
@@ -53,7 +53,7 @@ def prove(lab: Lab, release: Release, pool: Pool) -> Proof:
     if any(_scores(real[name]) != _scores(trial[name]) for name in plans):
         plans = {name: replace(plan, inert=[]) for name, plan in plans.items()}
     used = libraries.of_families(name for marked in real.values() for name in marked.modules)
-    return Proof(plans, list(dict.fromkeys([*imported_by(task), *used])))
+    return Proof(plans, list(dict.fromkeys([*imported_by(task, solved), *used])))
 
 
 def recall(lab: Lab, release: Release, pool: Pool) -> Proof:
@@ -61,12 +61,12 @@ def recall(lab: Lab, release: Release, pool: Pool) -> Proof:
     dates = [path.stat().st_mtime_ns for path in pool.shared.files]
     cells = [each.master for each in release.notebooks]
     depends_on = cells, digests.of_files(release.files), pool.limits, pool.shared, dates
-    return cache.kept("proof", lab, depends_on, lambda: prove(lab, release, pool))
+    return cache.kept(cache.name("proof", lab), depends_on, lambda: prove(lab, release, pool))
 
 
 def warm_up(lab: Lab, pool: Pool) -> None:
     """Start to import what the lab needed when it was last proved."""
-    if proof := cache.latest("proof", lab)[1]:
+    if proof := cache.latest(cache.name("proof", lab))[1]:
         pool.server(proof.modules)
 
 

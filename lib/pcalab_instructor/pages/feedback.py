@@ -41,6 +41,11 @@ def write(lab: Lab, found: list[Standing]) -> None:
         _copy_exchange_files(lab, standing.student)
 
 
+def warm_up() -> None:
+    """Compile the templates now, while there is nothing else to do."""
+    html.load(*DESIGN)
+
+
 def _pages(lab: Lab, student: str) -> list[Path]:
     """nbgrader's exchange looks for a page under the name of each notebook."""
     return [lab.folder("feedback", student) / f"{source.stem}.html" for source in lab.sources]

@@ -37,5 +37,10 @@ _ENVIRONMENT.filters.update(number=number, coloured=coloured)
 _ENVIRONMENT.globals.update(prose=prose, code_colours=Markup(_COLOURS))
 
 
+def load(*templates: str) -> None:
+    for name in templates:
+        _ENVIRONMENT.get_template(name)
+
+
 def render(template: str, **values: Any) -> bytes:
     return _ENVIRONMENT.get_template(template).render(values).encode(errors="replace")

@@ -18,7 +18,7 @@ from pcalab_instructor.records import lateness, store
 def opened(course: Course) -> Iterator[api.Gradebook]:
     try:
         course_id = course.setting("course_id", "default_course")
-        with _compat.open_gradebook(store.url(course), course_id) as book:
+        with _compat.open_gradebook(course.gradebook_url, course_id) as book:
             yield book
     except DatabaseError as error:
         raise CourseError(f"The gradebook cannot be used: {error.orig}.") from error

@@ -18,7 +18,7 @@ from uuid import uuid4
 import sqlalchemy as sql
 from sqlalchemy.exc import DatabaseError
 
-from pcalab_instructor.course import Course, CourseError, Lab
+from pcalab_instructor.course import CourseError, Lab
 from pcalab_instructor.course.release import Release
 
 TYPES: dict[str, Any] = {
@@ -72,14 +72,10 @@ class Entry:
     comments: dict[str, Comment] = field(default_factory=dict)
 
 
-def url(course: Course) -> str:
-    return course.setting("db_url", f"sqlite:///{course.root / 'gradebook.db'}")
-
-
 @contextmanager
 def opened(lab: Lab) -> Iterator["Store | None"]:
     """The lab's rows, or None if it was never built or graded. Changes are committed on leaving."""
-    engine = sql.create_engine(url(lab.course), poolclass=sql.NullPool)
+    engine = sql.create_engine(lab.course.gradebook_url, poolclass=sql.NullPool)
     try:
         with engine.connect() as connection:
             query, found = sql.text("SELECT id FROM assignment WHERE name = :name"), None

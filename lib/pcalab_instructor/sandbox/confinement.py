@@ -84,7 +84,10 @@ class Confinement:
 
     def __init__(self, paths: list[Path], limits: Limits) -> None:
         from landlockpy import AccessFS as Access
+        from landlockpy import abi_version
 
+        with suppress(OSError):  # its first call runs `ldconfig`, which each child would repeat
+            abi_version()
         read, self._limits = Access.READ_FILE | Access.EXECUTE, limits
         self._rules = [(str(path), read | Access.READ_DIR * path.is_dir()) for path in paths]
         # Importing lists the folders of sys.path. A copy of the course shows only its names.

@@ -1,4 +1,4 @@
-"""The warm processes from which every worker and every student's process is forked.
+"""The warm processes from which every foreman and every student's process is forked.
 
 A server never holds a test or a submission. It kills a child's whole process group, and deletes its
 folder, as soon as whoever asked for the child lets go of it or dies. The first server has only
@@ -10,6 +10,7 @@ import json
 import os
 import pickle
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -21,18 +22,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from pcalab_instructor.course.limits import Limits
 from pcalab_instructor.sandbox import adaptations, confinement, libraries, probe, shell
 from pcalab_instructor.sandbox.forks import Settings
 from pcalab_instructor.sandbox.responder import Responder
 
-Worker = Callable[[socket.socket, socket.socket, Settings], None]
+Foreman = Callable[[socket.socket, Limits], None]
 
 
 class Server:
-    def __init__(self, control: int, requests: int, settings: Settings, worker: Worker) -> None:
-        self._control = socket.socket(fileno=control)  # the end on which our workers ask us
+    def __init__(self, requests: int, settings: Settings, foreman: Foreman) -> None:
         self._requests = socket.socket(fileno=requests)
-        self._settings, self._worker = settings, worker
+        self._settings, self._foreman = settings, foreman
         self._children: dict[socket.socket, tuple[int, str]] = {}
         self._servers: list[int] = []
         paths = confinement.readable([*settings.secrets, Path.cwd()], settings.shared)
@@ -59,51 +60,47 @@ class Server:
             for pid in self._servers:
                 os.waitpid(pid, 0)
 
-    def _fork(self, role: str, channel: socket.socket, other: socket.socket) -> None:
+    def _fork(self, role: str, channel: socket.socket, *lifelines: socket.socket) -> None:
+        """A server has no lifeline, because it ends with this one."""
         folder = "." if role == "server" else tempfile.mkdtemp(dir=Path.cwd())
         if not (pid := os.fork()):
-            self._become(role, channel, other, folder)
+            for each in (self._requests, *self._children, *lifelines):
+                each.close()
+            self._become(role, channel, folder)
         channel.close()
         if role == "server":
-            other.close()
             self._servers.append(pid)
-        else:
-            self._children[other] = pid, folder
+        for lifeline in lifelines:
+            self._children[lifeline] = pid, folder
             with suppress(OSError):
-                other.sendall(f"{pid} {folder}".encode())
+                lifeline.sendall(f"{pid} {folder}".encode())
 
-    def _become(
-        self, role: str, channel: socket.socket, other: socket.socket, folder: str
-    ) -> NoReturn:
+    def _become(self, role: str, channel: socket.socket, folder: str) -> NoReturn:
         try:
-            for each in (self._requests, *self._children):
-                each.close()
             if role == "server":
-                self._be_a_server(channel, other)
+                self._be_a_server(channel)
             else:
-                other.close()
+                gc.enable()
                 os.setsid()
                 os.chdir(folder)
                 os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = folder
-                (self._be_a_worker if role == "worker" else self._be_a_student)(channel)
+                (self._be_a_foreman if role == "foreman" else self._be_a_student)(channel)
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(0)
 
-    def _be_a_server(self, requests: socket.socket, control: socket.socket) -> None:
-        self._control.close()
-        self._control, self._requests, self._children, self._servers = control, requests, {}, []
-        libraries.preload(json.loads(requests.recv(2**20)))
+    def _be_a_server(self, requests: socket.socket) -> None:
+        self._requests, self._children, self._servers = requests, {}, []
+        libraries.preload(json.loads(requests.recv(2**20)), self._settings.rehearse)
         self.serve()
 
-    def _be_a_worker(self, channel: socket.socket) -> None:
+    def _be_a_foreman(self, channel: socket.socket) -> None:
         if not isinstance(self.confinement, str):
             confinement.cap(self._settings.limits)  # against an answer that makes a check explode
-        self._worker(channel, self._control, self._settings)
+        self._foreman(channel, self._settings.limits)
 
     def _be_a_student(self, channel: socket.socket) -> None:
-        self._control.close()
         rules, nothing = self.confinement, os.open(os.devnull, os.O_RDWR)
         listeners = [] if isinstance(rules, str) else [rules.enter(str(Path.cwd()))]
         for standard in range(3):
@@ -121,19 +118,19 @@ class Server:
         os.waitpid(pid, 0)
         lifeline.close()
         try:
-            Path(folder).rmdir()
-        except OSError:  # rm copes with any depth, and shutil does not
+            shutil.rmtree(folder)
+        except (OSError, RecursionError):  # rm copes with any depth, and shutil does not
             subprocess.run(["rm", "-rf", folder], check=False, stderr=subprocess.DEVNULL)
 
 
-def main(worker: Worker) -> NoReturn:
+def main(foreman: Foreman) -> NoReturn:
     """Read the settings, print why nothing can be confined or else an empty line, and serve."""
-    control, requests = map(int, sys.argv[1:])
+    gc.disable()  # A server makes little garbage, and looking for it slows its imports.
     with tempfile.TemporaryDirectory(prefix="pcalab-", ignore_cleanup_errors=True) as home:
         os.chdir(home)
         os.environ["HOME"] = home
         with suppress(EOFError, BrokenPipeError):  # the grader has given up already
-            server = Server(control, requests, pickle.load(sys.stdin.buffer), worker)
+            server = Server(int(sys.argv[1]), pickle.load(sys.stdin.buffer), foreman)
             print(server.confinement if isinstance(server.confinement, str) else "", flush=True)
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             shell.start()

@@ -25,6 +25,7 @@ class Settings:
     limits: Limits
     secrets: list[Path]  # never readable, wherever they are
     shared: list[Path]  # readable, beyond Python and the system
+    rehearse: bool  # whether a server uses each big library once, before it forks
 
 
 class Fork:
@@ -56,7 +57,7 @@ def new_server(parent: socket.socket, modules: Iterable[str]) -> socket.socket:
     try:
         with requests:
             control.send(json.dumps(list(modules)).encode())
-            socket.send_fds(parent, [b"server"], [requests.fileno(), control.fileno()])
+            socket.send_fds(parent, [b"server"], [requests.fileno()])
     except OSError as error:
         control.close()
         raise GraderFault(STOPPED) from error

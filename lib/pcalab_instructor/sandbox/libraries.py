@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 
+SCIPY = ["numpy", "scipy.linalg", "scipy.sparse.linalg", "scipy.stats"]
 # These are known to be safe to import before a fork. Each comes with its most used modules.
 FAMILIES = {
     "numpy": ["numpy", "numpy.random"],
     "pandas": ["numpy", "numpy.random", "pandas"],
     "matplotlib": ["numpy", "numpy.random", "matplotlib.pyplot"],
-    "scipy": ["numpy", "scipy.linalg", "scipy.sparse.linalg", "scipy.stats"],
-    "sklearn": ["numpy", "scipy.stats", "sklearn.decomposition", "sklearn.pipeline"],
-    "seaborn": ["numpy", "pandas", "matplotlib.pyplot", "scipy.stats", "seaborn"],
+    "scipy": SCIPY,
+    "sklearn": [*SCIPY, "sklearn.decomposition", "sklearn.pipeline"],
+    "seaborn": [*SCIPY, "pandas", "matplotlib.pyplot", "seaborn"],
     "networkx": ["networkx"],
     "sympy": ["sympy"],
     "statsmodels": [],
@@ -42,16 +43,18 @@ def of_families(modules: Iterable[str]) -> list[str]:
     return [name for name in modules if name.partition(".")[0] in FAMILIES]
 
 
-def preload(modules: list[str]) -> None:
-    """Import `modules`, and use each big library once, since its first use is slow too."""
+def preload(modules: list[str], rehearse: bool) -> None:
+    """Import `modules`. To `rehearse` is to use each big library, whose first use is slow too."""
     from pcalab_instructor.sandbox import adaptations, shell
 
     before = set(sys.modules)
     for name in modules:
         with suppress(Exception):  # it is not installed, so a notebook that needs it will say so
             import_module(name)
-    for name, code in {"matplotlib.pyplot": FIRST_FIGURE, "pandas": FIRST_TABLE}.items():
-        if name in sys.modules.keys() - before:
-            shell.rehearse(code)
-    if "matplotlib.pyplot" in sys.modules.keys() - before:
+    new = sys.modules.keys() - before
+    if "matplotlib.pyplot" in new:
+        shell.rehearse("%matplotlib inline")
         adaptations.keep_figures_inline()
+    for name, code in {"matplotlib.pyplot": FIRST_FIGURE, "pandas": FIRST_TABLE}.items():
+        if rehearse and name in new:
+            shell.rehearse(code)

@@ -38,6 +38,7 @@ class Process:
         if not ready:
             raise GraderFault("a process could not be confined")
         fork.channel.setblocking(False)
+        self._own = psutil.Process(fork.pid)
 
     def ask(self, request: list[Any], work: float, wait: float) -> dict[str, Any]:
         """Interrupt the request, as Jupyter does, after so many seconds of work or of waiting."""
@@ -53,7 +54,7 @@ class Process:
                     if self.worked > work or self.waited > wait:
                         self._interrupt()
                         work, wait = self.worked + GRACE, self.waited + GRACE
-            self._add_time(psutil.Process(self._fork.pid))
+            self._add_time(self._own)
             return dict(json.loads(reply))
         except (OSError, EOFError, ValueError, TypeError, RecursionError, psutil.Error) as error:
             raise Stopped(OBSTACLES["time" if self.interrupted else "crash"]) from error
@@ -119,6 +120,8 @@ class Process:
         self.worked = max(self.worked, sum(self._times.values()), ended)
 
     def _group(self) -> list[psutil.Process]:
+        if self._listeners and not self._tasks:  # confined, it can start nothing without our leave
+            return [self._own]
         found = []
         for pid in psutil.pids():
             with suppress(ProcessLookupError, PermissionError, psutil.Error):

@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.formatters import DisplayFormatter
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -26,6 +27,7 @@ from pcalab_instructor.sandbox.outputs import Outputs
 OFFLINE = "Notebooks are marked offline: nothing can be installed, downloaded or mounted."
 INSTALLS = re.compile(r"\b(pip3?|uv|conda|mamba|apt(-get)?)\b.*\b(install|update|add)\b")
 DOWNLOADS = re.compile(r"\b(wget|curl|git +clone|gdown|kaggle)\b")
+ASYNC, ESCAPES = re.compile("await|async"), re.compile(r"[%!?]|^\s*[,;/]", re.MULTILINE)
 CELL = "<ipython-input"  # how IPython's name for a cell's code starts
 DPI, MOST_PIXELS = 80, 2_000_000
 
@@ -60,7 +62,8 @@ class Formatter(DisplayFormatter):
         if not obj.axes and not obj.lines:
             return {}, {}
         dpi = min(DPI, math.sqrt(MOST_PIXELS / max(math.prod(obj.get_size_inches()), 1)))
-        obj.canvas.print_figure(png := io.BytesIO(), format="png", dpi=dpi, facecolor="auto")
+        options = {"format": "png", "facecolor": "auto", "pil_kwargs": {"compress_level": 3}}
+        obj.canvas.print_figure(png := io.BytesIO(), dpi=dpi, backend="agg", **options)
         return {"image/png": png.getvalue()}, {}
 
 
@@ -84,7 +87,13 @@ class Hook(DisplayHook):
         Shell.instance().show(format_dict)
 
 
-class Shell(_compat.NoCopyOfOutput, InteractiveShell):  # type: ignore[misc]
+class Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> Any:
+        """Reading a cell token by token is slow, and finds nothing without one of these signs."""
+        return super().do_token_transforms(lines) if ESCAPES.search("".join(lines)) else lines
+
+
+class Shell(_compat.NoHistoryOfOutput, InteractiveShell):  # type: ignore[misc]
     """The attributes below describe the request that is being answered."""
 
     outputs = Outputs(0)
@@ -95,6 +104,10 @@ class Shell(_compat.NoCopyOfOutput, InteractiveShell):  # type: ignore[misc]
 
     def init_display_formatter(self) -> None:
         self.display_formatter = Formatter(parent=self)
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython compiles every cell once more to find out."""
+        return bool(ASYNC.search(raw_cell)) and super().should_run_async(raw_cell, **options)
 
     async def run_code(self, *arguments: Any, **options: Any) -> bool:
         failed = await super().run_code(*arguments, **options)
@@ -184,6 +197,7 @@ def start() -> None:
     config.HistoryManager.enabled = False
     config.InteractiveShell.display_page = True  # `np.cov?` has no pager to wait in
     shell = Shell.instance(config=config, displayhook_class=Hook, display_pub_class=Publisher)
+    shell.input_transformer_manager = Transformer()
     for name in ("autosave", "clear", "less", "more", "man"):  # magics that only a kernel has
         shell.register_magic_function(lambda line: None, "line", name)
     rehearse("1")
@@ -193,8 +207,6 @@ def rehearse(code: str) -> None:
     """Run code for the sake of what it loads, and then forget it."""
     shell = Shell.instance()
     with redirect_stdout(io.StringIO()):
-        if "pyplot" in code:
-            shell.enable_matplotlib()
         shell.run_cell(code, store_history=True)
     shell.reset()
 
