@@ -2,6 +2,8 @@
 
 import ast
 import io
+import linecache
+import operator
 import re
 import warnings
 from collections.abc import Mapping
@@ -128,7 +130,7 @@ def blank(lab: str) -> dict[str, str]:
 
 def _mark(code: str, points: float, names: dict) -> Outcome:
     """Score a test cell as nbgrader would. Names made in it are not seen by later cells."""
-    scope = {**names, "__points__": points}
+    scope = {**names, "__points__": points, "__in_student_process__": operator.call}
     value, printed = _execute(code, scope, ())
     assert value is None or isinstance(value, float), "nbgrader reads any other value as full marks"
     made = [marks for marks in scope.values() if isinstance(marks, checks.Marks)]
@@ -149,10 +151,11 @@ def _execute(code: str, names: dict, forgiven: type | tuple) -> tuple[object, st
 
 @cache
 def _compiled(code: str) -> tuple:
-    tree = ast.parse(code)
+    tree, file = ast.parse(code), f"<cell {hash(code)}>"
+    linecache.cache[file] = len(code), None, code.splitlines(True), file  # as a kernel keeps it
     ends_on_value = tree.body and isinstance(tree.body[-1], ast.Expr)
     last = ast.Expression(tree.body.pop().value) if ends_on_value else "None"
-    return compile(tree, "<cell>", "exec"), compile(last, "<cell>", "eval")
+    return compile(tree, file, "exec"), compile(last, file, "eval")
 
 
 def _show(*_: object, **__: object) -> None:

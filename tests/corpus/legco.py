@@ -51,8 +51,13 @@ ENCODE = bodies(
         "lower case": ("all-zero", 2, "return 1 * (votes == 'yes') - (votes == 'no')"),
         "No as 2": ("wrong-codes", 1, "return 1 * (votes == 'Yes') + 2 * (votes == 'No')"),
         "unchanged": ("word-left", 2, "return votes"),
-        "transposed": ("transposed", 2, "return (1 * (votes == 'Yes') - (votes == 'No')).T"),
+        "transposed": ("transposed", 1, "return (1 * (votes == 'Yes') - (votes == 'No')).T"),
         "the lab's own table": ("shape", 2, "return chamber.encoded"),
+        "the lab's shape": (
+            "typed-in",
+            1,
+            "return np.reshape(1 * (votes.values == 'Yes') - (votes.values == 'No'), (70, 1031))",
+        ),
         "no return": ("returns-nothing", 2, "print(votes == 'Yes')"),
         "in place": (
             "changes-input",
@@ -84,8 +89,9 @@ SCATTER = bodies(
         "one mean": ("whole-table", 1, "C = X - X.mean()\nreturn C.T @ C"),
         "standardised": ("unasked-scaling", 1, "Z = (X - X.mean(0)) / X.std(0)\nreturn Z.T @ Z"),
         "correlations": ("unasked-scaling", 2, "return np.corrcoef(X.T)"),
-        "over members": ("over-samples", 2, "C = X - X.mean(0)\nreturn C @ C.T"),
+        "over members": ("over-samples", 1, "C = X - X.mean(0)\nreturn C @ C.T"),
         "the lab's N": ("wrong-divisor", 1, "return np.cov(X.T, bias=True) * 70"),
+        "the lab's D": ("typed-in", 1, "C = X - X.mean(0).reshape(1031)\nreturn C.T @ C"),
         "in place": ("changes-input", 1, "X -= X.mean(0)\nreturn X.T @ X"),
         "identity": ("wrong-matrix", 2, "return np.eye(X.shape[1])"),
     },
@@ -117,6 +123,7 @@ EIGENPAIRS = bodies(
         "values only": ("not-a-pair", 3, EIGSH + "return w[::-1]"),
         "smallest": ("wrong-end", 1, EIGH + "return w[:k], V[:, :k]"),
         "k fixed": ("k-fixed", 1, EIGH + "return w[::-1][:5], V[:, ::-1][:, :5]"),
+        "every pair": ("k-fixed", 1, EIGH + "return w[::-1], V[:, ::-1]"),
         "one too many": ("k-fixed", 1, "k += 1\n" + EIGSH + "return w[::-1], V[:, ::-1]"),
         "k fixed, and made up": ("k-fixed", 3, "return np.arange(4.0), np.eye(len(S), 4)"),
         "square roots": ("singular-values", 1, EIGSH + "return np.sqrt(w[::-1]), V[:, ::-1]"),
@@ -344,7 +351,18 @@ HEAVIEST = bodies(
 )
 
 ENCODED = "def encode(votes):\n    return 1 * (votes == 'Yes') - (votes == 'No')\n"
+COVARIANCE = "def scatter_matrix(X):\n    return np.cov(X.T)"
+BY_SCATTER = """def division_map(Xc, W):
+    lengths = np.diag(W.T @ scatter_matrix(Xc) @ W) ** 0.5
+    return Xc @ W / lengths, W * lengths"""
 WHOLE_LAB = [
+    Case(
+        "a wrong scatter matrix, used again",
+        {"scatter-matrix": COVARIANCE, "division-map": BY_SCATTER},
+        "covariance-for-scatter",
+        ("test-scatter-matrix",),
+        1,
+    ),
     Case("called on the loaded votes", {"encode": f"print(votes.shape)\n{ENCODED}encode(votes)"}),
     Case("followed by an error", {"encode": f"{ENCODED}encode(no_such_table)"}),
     Case(

@@ -2,7 +2,7 @@
 
 from textwrap import dedent, indent
 
-from corpus import right, wrong
+from corpus import Case, right, wrong
 
 SVD = "U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)"
 RAW = "U, s, Vt = np.linalg.svd(X, full_matrices=False)"
@@ -84,7 +84,79 @@ def eigenvectors(end, matrix="H @ K @ H"):
     )
 
 
+REUSING = {
+    **whiten("T = MyPCA(k).fit_transform(X)", "return T / T.std(0)"),
+    **pcr(
+        "p = MyPCA(k).fit(X)",
+        "b = p.axes_ @ np.linalg.lstsq(p.transform(X), y)[0]",
+        "return b, y.mean() - p.mean_ @ b",
+    ),
+    **row_errors(
+        "p = MyPCA(k).fit(train)",
+        "return ((new - p.inverse_transform(p.transform(new))) ** 2).sum(1)",
+    ),
+}
+BLANK = "raise NotImplementedError()"
+
+
+def several(name, diagnosis, cost, losing, **answers):
+    """A case that loses marks in the tests of the answers named in `losing`."""
+    tests = tuple(f"test-{each}" for each in losing.split())
+    return Case(name, right(name, **answers).answers, diagnosis, tests, cost)
+
+
 CASES = [
+    # One slip costs once
+    right("a right class, used again", **REUSING),
+    wrong("a class with k fixed", "k-fixed", 2, **my_pca(keeps("Vt[:2].T")), **REUSING),
+    wrong("a blank class, used again", "unfinished", 5, **my_pca(BLANK, BLANK, BLANK), **REUSING),
+    wrong(
+        "a class for 64 pixels",
+        "typed-in",
+        2,
+        **my_pca(keeps("Vt[:self.k].T", mean="X.mean(0).reshape(64)")),
+    ),
+    wrong(
+        "a class with two slips",
+        "k-fixed",
+        3,
+        **my_pca(keeps("Vt[:2].T"), inverse="return scores @ self.axes_.T"),
+    ),
+    wrong(
+        "a class that calls a wrong svd_pca",
+        "rows-for-columns",
+        1,
+        **svd_pca(SVD, "return s**2 / len(X), Vt"),
+        **my_pca(keeps("svd_pca(X)[1][:, :self.k]")),
+    ),
+    several(
+        "a wrong class, and a slip in using it",
+        "smallest",
+        3,
+        "my-pca whiten",
+        **my_pca(keeps("Vt[-self.k:].T")),
+        **whiten("return MyPCA(k).fit_transform(X)"),
+    ),
+    several(
+        "two answers that only call each other",
+        "raises",
+        3,
+        "svd-pca",
+        **svd_pca("W = MyPCA(X.shape[1]).fit(X).axes_", "return (X @ W).var(0), W"),
+        **my_pca(keeps("svd_pca(X)[1][:, :self.k]")),
+    ),
+    wrong(
+        "the checks' stand-in",
+        "ready-made",
+        5,
+        my_pca="from pcalab.labs.models.stand_ins import MyPCA",
+    ),
+    wrong(
+        "an unreversed eigh for the errors",
+        "wrong-errors",
+        1,
+        **gaps(svd="Vt = np.linalg.eigh(np.cov(X.T))[1].T"),
+    ),
     # Exercise 1
     right("N - 1, and other signs", **svd_pca(SVD, "return s**2 / (len(X) - 1), -Vt.T")),
     right(
@@ -375,7 +447,7 @@ CASES = [
     ),
     wrong("centred by the new rows", "learnt-from-new-rows", 1, **gaps(mean="new.mean(0)")),
     wrong("errors with no centring", "not-centred", 1, **gaps(mean="0", svd=RAW)),
-    wrong("raw less centred", "wrong-errors", 2, **gaps(back="")),
+    wrong("raw less centred", "wrong-errors", 1, **gaps(back="")),
     # Exercise 8
     right("a centring matrix", **eigenvectors("-(V * np.sqrt(values))[:, :k]")),
     right(

@@ -23,6 +23,12 @@ SHARES = bodies(
         "equal": ("unasked-scaling", 2, "return np.ones(X.shape[1]) / X.shape[1]"),
         "components": ("not-by-feature", 1, "return pcalab.pca(X, standardise=False).ratios"),
         "sorted": ("not-by-feature", 1, "return np.sort(X.var(0))[::-1] / X.var(0).sum()"),
+        "13 columns": (
+            "typed-in",
+            1,
+            "return [X[:, j].var() / X.var(0).sum() for j in range(13)]",
+        ),
+        "Wine's shares": ("shape", 2, "return np.eye(13)[12]"),
         "ranges": ("wrong-variances", 2, "return np.ptp(X, axis=0) / np.ptp(X, axis=0).sum()"),
     },
 )
@@ -64,6 +70,11 @@ RULES = bodies(
             "wrong-kaiser",
             1,
             RUNNING + "return (eigenvalues < 1).sum(), (running < share).sum() + 1",
+        ),
+        "a loop that an edit could keep from ending": (
+            "wrong-kaiser",
+            2,
+            "k = 0\nwhile k != 10:\n    k += 1\nreturn k, k + 9",
         ),
         "swapped": ("pair-swapped", 1, RUNNING + "return (running < share).sum() + 1, kaiser"),
         "one number": ("not-a-pair", 2, RUNNING + "return kaiser"),
@@ -181,6 +192,12 @@ WITHOUT = bodies(
             + "return np.linalg.svd(C)[2][0]",
         ),
         "stretched": ("not-unit", 1, REST + "_, s, V = np.linalg.svd(C)\nreturn s[0] * V[0]"),
+        "177 rows": (
+            "typed-in",
+            2,
+            "Y = np.delete(X, i, 0)\nreturn np.linalg.svd(Y - Y.sum(0) / 177)[2][0]",
+        ),
+        "no axis": ("raises", 2, "Y = np.delete(X, i)\nreturn np.linalg.svd(Y - Y.mean(0))[2][0]"),
         "a column left out": ("shape", 3, "return np.linalg.svd(np.cov(X[:, 1:].T))[2][0]"),
     },
 )
@@ -234,6 +251,7 @@ LOADINGS = bodies(
             "return (X - X.mean(0)).T @ scores / len(X)",
         ),
         "raw scores": ("covariances-for-loadings", 1, BOTH + "return Z.T @ scores / len(X)"),
+        "N, which is not defined": ("notebook-variable", 1, BOTH + "return Z.T @ T / N"),
         "sums": ("covariances-for-loadings", 1, BOTH + "return Z.T @ T"),
         "sizes": ("signs-lost", 1, BOTH + "return abs(Z.T @ T) / len(X)"),
         "squares": ("signs-lost", 1, BOTH + "return (Z.T @ T / len(X)) ** 2"),

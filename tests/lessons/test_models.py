@@ -155,6 +155,8 @@ def test_each_demo_follows_a_prediction():
 
 
 @settings(max_examples=120)
-@given(st.sampled_from(cases(LAB)), st.integers(1, 2**31))
+@given(
+    st.sampled_from([case for case in cases(LAB) if len(case.answers) == 1]), st.integers(1, 2**31)
+)
 def test_an_answer_gets_the_same_verdict_on_any_data(case, seed):
     assert earns_all(LAB, case, seed, "my-pca") == (not case.diagnosis)

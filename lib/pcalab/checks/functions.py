@@ -1,7 +1,6 @@
 """Trying a student's function on data that the student has not seen."""
 
 import copy
-import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -12,64 +11,20 @@ import pandas as pd
 
 from pcalab.checks.eigenpairs import axes
 from pcalab.checks.given import Given
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.values import Array, close, numbers
 from pcalab.outcomes import builtin_name, quietly
 
 Arguments = tuple[Any, ...]
 
-_PAIR = np.array([[2.0, 1.0], [-1.0, 1.0], [-1.0, -2.0]])  # two centred columns, with r = 0.5
-
-NOT_A_FUNCTION = diagnosis("not-a-function", "Not a function", "This should be a function.")
-UNFINISHED = diagnosis(
+_ON_ANY_INPUT = {
+    "not-a-function",
     "unfinished",
-    "A function that still raises NotImplementedError",
-    "Your function still raises NotImplementedError. Replace that line with your answer.",
-)
-RAISES = diagnosis(
-    "raises",
-    "A function that raises an error",
-    "Your function raised {error}. Call it yourself on such an input to see where, and check "
-    "that it uses only its arguments.",
-)
-NEVER_RETURNS = diagnosis(
     "never-returns",
-    "A function that hangs or crashes",
-    "Your function ran out of time or memory, or ended the process.",
-)
-RETURNS_NOTHING = diagnosis(
     "returns-nothing",
-    "A function with no return value",
-    "Your function returned None. Printing a result does not return it.",
-)
-CHANGES_INPUT = diagnosis(
     "changes-input",
-    "A function that changes its input",
-    "Your function changed the data it was given. Operators such as -= write into the caller's "
-    "array.",
-)
-IGNORES_ARGUMENT = diagnosis(
-    "ignores-argument",
-    "A function that ignores its argument",
-    "Your function gives the same result for different data. It may be using a variable of the "
-    "notebook in place of its argument.",
-)
-LAB_DATA_ONLY = diagnosis(
-    "lab-data-only",
-    "A function that is right only on the lab's data",
-    "Your function is right on this lab's data, but not on {case}. Look for a size, a mean or "
-    "an order that you took for granted, and that does not come from its arguments.",
-)
-K_FIXED = diagnosis(
-    "k-fixed", "A function that ignores k", "The number of components used does not follow k."
-)
-TIES = diagnosis(
-    "breaks-on-ties",
-    "A function that breaks on tied eigenvalues",
-    "Your function fails when eigenvalues are equal. Sorting (value, vector) pairs does that, "
-    "and so does finding a vector by looking up its value.",
-    "wobbling_axes",
-)
+}
+_PAIR = np.array([[2.0, 1.0], [-1.0, 1.0], [-1.0, -2.0]])  # two centred columns, with r = 0.5
 
 
 class Raised(NamedTuple):
@@ -86,7 +41,7 @@ def through(driver: Callable[..., Any], answer: Any) -> Callable[..., Any]:
     module-level function of this library, lets a check use a class or another object there.
     """
     if not callable(answer):
-        raise NOT_A_FUNCTION()
+        raise diagnose("not-a-function")
     if not isinstance(answer, type) and hasattr(answer, "through"):  # it stands in for the answer
         remote: Callable[..., Any] = answer.through(driver.__module__, driver.__name__)
         return remote
@@ -99,23 +54,23 @@ def call(function: object, *arguments: Any, may_change: bool = False) -> Any:
     It is a mistake to raise, to return None and, unless `may_change`, to change an argument.
     """
     if not callable(function):
-        raise NOT_A_FUNCTION()
+        raise diagnose("not-a-function")
     copies = copy.deepcopy(arguments)
     try:
         with quietly():
             result = function(*copies)
     except NotImplementedError:
-        raise UNFINISHED() from None
+        raise diagnose("unfinished") from None
     except (TimeoutError, ChildProcessError, MemoryError, SystemExit):
-        raise NEVER_RETURNS() from None
+        raise diagnose("never-returns") from None
     except Exception as error:
-        mistake = RAISES(error=builtin_name(error))
+        mistake = diagnose("raises", error=builtin_name(error))
         mistake.raised = Raised(error, arguments)
         raise mistake from None
     if result is None:
-        raise RETURNS_NOTHING()
+        raise diagnose("returns-nothing")
     if not may_change and not all(map(_unchanged, arguments, copies)):
-        raise CHANGES_INPUT()
+        raise diagnose("changes-input")
     return result
 
 
@@ -124,31 +79,19 @@ def trial(
     check: Callable[..., object],
     cases: Mapping[str, Arguments],
     *,
-    home: Arguments | None = None,
     may_change: bool = False,
 ) -> None:
     """Call `function` on each case's arguments, and run `check(result, *arguments)`.
 
-    `cases` are named as in "a wide table". `home` holds the lab's own arguments, which are tried
-    only after a failure, to tell whether the function depends on them.
+    The cases are named as in "a wide table", so that a hint can say which of them failed.
     """
-    slip = None
     for case, arguments in cases.items():
-        result = None
         try:
-            result = call(function, *arguments, may_change=may_change)
-            check(result, *arguments)
+            check(call(function, *arguments, may_change=may_change), *arguments)
         except Mistake as mistake:
-            if result is None and mistake.code != RAISES.code:
+            if mistake.code in _ON_ANY_INPUT:
                 raise
-            found = _another_k(mistake, check, result, arguments)
-            if home and not found:
-                found = _tied_to_the_lab(function, check, home, result, case, may_change)
-            if not found or not found.alone:
-                raise found or mistake.after(f"Tried on {case}.") from None
-            slip = slip or found  # another case may yet show a second mistake
-    if slip:
-        raise slip
+            raise mistake.after(f"Tried on {case}.") from None
 
 
 def fresh_tables(d: int = 6, seed: int = 0) -> dict[str, Array]:
@@ -201,7 +144,7 @@ class AxesFunction:
         try:
             self._try("tied eigenvalues", self._tables["tied"])
         except Mistake as mistake:
-            if mistake.code == NEVER_RETURNS.code:
+            if mistake.code == "never-returns":
                 raise
             blame_ties(mistake, self.works)
         self._try("a table with few rows", self._tables["tall"][: max(5, self._d // 2)])
@@ -219,7 +162,23 @@ class AxesFunction:
         may_change: bool = True,
     ) -> None:
         function, check = self._function(), check or _leading_axes
-        trial(function, check, {case: (X, k)}, home=self._home, may_change=may_change)
+        try:
+            trial(function, check, {case: (X, k)}, may_change=may_change)
+        except Mistake as mistake:
+            tied = mistake.code not in {*_ON_ANY_INPUT, "k-fixed"} and self._tie(check, X, k)
+            raise diagnose(tied, case=case) if tied else mistake from None
+
+    def _tie(self, check: Callable[..., None], X: Array, k: int) -> str:
+        """The code of the mistake, if a function that failed on `X` depends on the lab's table."""
+        function = partial(call, self._function(), may_change=True)
+        with suppress(Mistake):
+            at_home = function(*self._home)
+            with suppress(Mistake):
+                if close(numbers(function(X, k)), numbers(at_home)):
+                    return "ignores-argument"
+            check(at_home, *self._home)
+            return "lab-data-only"
+        return ""
 
 
 def blame_ties(mistake: Mistake, untied: Callable[[], object]) -> NoReturn:
@@ -227,9 +186,9 @@ def blame_ties(mistake: Mistake, untied: Callable[[], object]) -> NoReturn:
     try:
         untied()
     except Mistake as general:
-        if mistake.code == general.code or mistake.code not in (RAISES.code, "repeated"):
+        if mistake.code == general.code or mistake.code not in ("raises", "repeated"):
             raise general from None
-    raise TIES() from None
+    raise diagnose("breaks-on-ties") from None
 
 
 def _first_pair_apart(table: Array) -> Array:
@@ -251,48 +210,7 @@ def _k_axes(W: object, X: Array, k: int) -> None:
     try:
         axes(W, k, Given(X))
     except Mistake as mistake:
-        raise K_FIXED() if mistake.code == "column-count" else mistake from None
-
-
-def _another_k(
-    mistake: Mistake, check: Callable[..., object], result: object, arguments: Arguments
-) -> Mistake | None:
-    """The slip, if the check has a parameter `k` and the result is right for another value."""
-    names = list(inspect.signature(check).parameters)[1:]
-    if result is not None and "k" in names[: len(arguments)] and np.ndim(arguments[0]) == 2:
-        place, width = names.index("k"), np.shape(arguments[0])[1]
-        for k in range(1, width + 1):
-            with suppress(Exception):  # a check need not cope with every k
-                check(result, *arguments[:place], k, *arguments[place + 1 :])
-                slip = K_FIXED() if k < width else mistake  # keeping all may have its own hint
-                slip.alone = True
-                return slip
-    return mistake if mistake.code == K_FIXED.code else None
-
-
-def _tied_to_the_lab(
-    function: object,
-    check: Callable[..., object],
-    home: Arguments,
-    result: object,
-    case: str,
-    may_change: bool,
-) -> Mistake | None:
-    slip = None
-    with suppress(Mistake):
-        at_home = call(function, *home, may_change=True)
-        with suppress(Mistake):
-            if close(numbers(result), numbers(at_home)):
-                return IGNORES_ARGUMENT()
-        check(at_home, *home)
-        slip = LAB_DATA_ONLY(case=case)
-        # With each column in an order of its own, the table keeps its shape, means and spreads.
-        # A function that takes only those for granted is still right, and a stored answer is not.
-        if isinstance(home[0], np.ndarray) and home[0].ndim == 2:
-            alike = (np.random.default_rng(0).permuted(home[0], axis=0), *home[1:])
-            check(call(function, *alike, may_change=may_change), *alike)
-            slip.alone = True
-    return slip
+        raise diagnose("k-fixed") if mistake.code == "column-count" else mistake from None
 
 
 def _unchanged(before: Any, after: Any) -> bool:

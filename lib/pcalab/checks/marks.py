@@ -18,8 +18,6 @@ class Mistake(AssertionError):
         self.code, self.demo = code, demo
         self.raised: object = None
         """The error of a student's function and its input, which only a visible check shows."""
-        self.alone = False
-        """Whether the answer is known to be right apart from this slip, which then costs once."""
 
     def after(self, sentence: str) -> "Mistake":
         """The same mistake, with `sentence` in front of its hint."""
@@ -41,8 +39,11 @@ class Diagnosis:
         return Mistake(self.code, self.hint.format(**facts), self.demo)
 
 
-_DESCRIBED = tomllib.loads(Path(__file__).with_name("diagnoses.toml").read_text(encoding="utf-8"))
-DIAGNOSES = {code: Diagnosis(code, **words) for code, words in _DESCRIBED.items()}
+DIAGNOSES = {
+    code: Diagnosis(code, **words)
+    for path in Path(__file__).parents[1].rglob("diagnoses.toml")  # a lab may have its own
+    for code, words in tomllib.loads(path.read_text(encoding="utf-8")).items()
+}
 
 
 def diagnose(code: str, **facts: object) -> Mistake:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pcalab.checks import preparing
 from pcalab.checks.functions import Arguments, trial
-from pcalab.checks.marks import Diagnosis, Mistake, diagnosis
+from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.values import (
     Array,
     Shape,
@@ -17,23 +17,6 @@ from pcalab.checks.values import (
 )
 
 Cases = dict[str, Arguments]
-
-NOT_A_PAIR = diagnosis(
-    "not-a-pair",
-    "One result where two are wanted",
-    "Your function should return two things, with a comma between them: {names}.",
-)
-PAIR_SWAPPED = diagnosis(
-    "pair-swapped",
-    "Two results in the wrong order",
-    "Your two results have changed places. The order is {names}.",
-)
-UNASKED_SCALING = diagnosis(
-    "unasked-scaling",
-    "A table standardised when it should keep its units",
-    "The columns have been scaled to equal spread. This question keeps their own units.",
-    "change_the_units",
-)
 
 
 def tried_on(
@@ -58,37 +41,35 @@ def tried_on(
 def pair(result: Any, names: str, first: Shape = (), second: Shape = ()) -> tuple[Any, Any]:
     """The two things that a function returned, unless their shapes show them to be swapped."""
     if isinstance(result, str | Mapping) or not hasattr(result, "__iter__"):
-        raise NOT_A_PAIR(names=names)
+        raise diagnose("not-a-pair", names=names)
     if len(both := list(result)) != 2:
-        raise NOT_A_PAIR(names=names)
+        raise diagnose("not-a-pair", names=names)
     if first != second and (np.shape(both[1]), np.shape(both[0])) == (first, second):
-        raise PAIR_SWAPPED(names=names)
+        raise diagnose("pair-swapped", names=names)
     return both[0], both[1]
 
 
 def slip(
     found: Array,
-    slips: Mapping[Diagnosis, list[Any]],
-    otherwise: Diagnosis,
+    slips: Mapping[str, list[Any]],
+    otherwise: str,
     same: Callable[[Any, Any], object] = close,
 ) -> Mistake:
     """Name a wrong answer after the first of the usual slips that would have given it."""
     for kind, results in slips.items():
         if any(same(found, np.asarray(result)) for result in results):
-            return kind()
-    return otherwise()
+            return diagnose(kind)
+    return diagnose(otherwise)
 
 
-def multiple(
-    found: Array, options: Mapping[Diagnosis | None, Array]
-) -> tuple[Mistake | None, float]:
+def multiple(found: Array, options: Mapping[str | None, Array]) -> tuple[Mistake | None, float]:
     """The slip that `found` is a positive multiple of, and the factor: 0 if there is no such slip.
 
     In `options`, None stands for the right answer.
     """
     for kind, option in options.items():
         if (by := preparing.factor(found, option)) and by > 0:
-            return kind() if kind else None, by
+            return diagnose(kind) if kind else None, by
     return None, 0
 
 

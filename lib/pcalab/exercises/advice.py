@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcalab.checks.functions import UNFINISHED, Raised
+from pcalab.checks.functions import Raised
 from pcalab.checks.marks import Mistake
-from pcalab.exercises.exercise import Exercise
+from pcalab.exercises.exercise import Exercise, Mistakes
 from pcalab.exercises.results import RIGHT, WAITING, WRONG, Line, Result, listed, marks
 from pcalab.exercises.scope import Scope
 
@@ -17,7 +17,7 @@ RUN_ABOVE = "Run ▸ Run All Above Selected Cell does all of that (on Colab, Run
 
 
 def result(
-    exercise: Exercise, mistakes: list[Mistake | None], shares: list[float], names: dict[str, Any]
+    exercise: Exercise, mistakes: Mistakes, shares: list[float], names: dict[str, Any]
 ) -> Result:
     """A line for each part. `names` is empty after hidden trials, whose inputs are not shown."""
     lines, said = [], set()
@@ -25,7 +25,7 @@ def result(
         worth = f"{0 if mistake else round(share, 2):g} of {round(share, 2):g}"
         line = Line(RIGHT, part.name, worth if share and len(shares) > 1 else "")
         if mistake:
-            waits = bool(names) and mistake.code in ("undefined", UNFINISHED.code)
+            waits = bool(names) and mistake.code in ("undefined", "unfinished")
             hint, detail = _hint(mistake, names.get(part.answer), names)
             line = line._replace(sign=WAITING if waits else WRONG, hint=hint, detail=detail)
             if waits or hint in said:
@@ -34,10 +34,10 @@ def result(
         lines.append(line)
     demos = dict.fromkeys(mistake.demo for mistake in mistakes if mistake and mistake.demo)
     notes = [f"To see why, run `pcalab.demos.{demo}()` in a new cell." for demo in demos]
-    codes = [mistake.code if mistake else "" for mistake in mistakes]
-    once = {slip.code for slip in exercise.once} | {m.code for m in mistakes if m and m.alone}
-    if any("" in codes[codes.index(code) :] for code in once.intersection(codes)):
+    if mistakes.spared:
         notes.insert(0, "This slip costs marks once, so the parts after it overlook it.")
+    for name in mistakes.inherited:
+        notes.append(f"This answer calls your `{name}`, which is not right yet. Go back to that.")
     earned = sum(share for share, mistake in zip(shares, mistakes, strict=True) if not mistake)
     shown = Result(exercise.title, marks(earned, sum(shares)), lines, notes)
     if all(line.sign == WAITING for line in lines):
@@ -55,16 +55,14 @@ def not_started(exercise: Exercise, earlier: list[Exercise]) -> Result:
     return Result(exercise.title, "not checked", notes=[note])
 
 
-def to_do(
-    exercise: Exercise, mistakes: list[Mistake | None], earlier: list[Exercise], names: Any
-) -> list[str]:
+def to_do(exercise: Exercise, mistakes: Mistakes, earlier: list[Exercise], names: Any) -> list[str]:
     """What to do about answers that are blank or have not been run. `earlier` are missing too."""
     blank = [f"`{name}`" for name in exercise.answers if names.get(name) is ...]
     absent = [f"`{name}`" for name in exercise.answers if name not in names]
     notes = []
     if blank:
         notes.append(f"In the cell above, replace `...` with your code for {listed(blank)}.")
-    if any(mistake and mistake.code == UNFINISHED.code for mistake in mistakes):
+    if not mistakes.inherited and any(m and m.code == "unfinished" for m in mistakes):
         notes.append("In the cell above, put your code in place of `raise NotImplementedError()`.")
     unwritten = [each for each in earlier if any(names.get(name) is ... for name in each.answers)]
     if unwritten and any(mistakes):

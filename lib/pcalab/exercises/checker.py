@@ -13,7 +13,7 @@ from pcalab.checks import marks as sheets
 from pcalab.checks.marks import Diagnosis, Mistake
 from pcalab.exercises import advice, kernel, ready_made, records, results
 from pcalab.exercises.answers import Answer, values
-from pcalab.exercises.exercise import Criterion, Exercise
+from pcalab.exercises.exercise import Criterion, Exercise, Mistakes
 from pcalab.exercises.results import Line, Result, Score
 from pcalab.exercises.scope import Function, Scope, parameters
 from pcalab.outcomes import Part
@@ -148,9 +148,8 @@ class Checker:
         has_visible_trials = draft.answers or not draft.exercise.parts
         scopes = [lab._scope(names, each) for each in ([0, seed] if has_visible_trials else [seed])]
         for name, answer in draft.answers.items():
-            if not answer.trials:
-                rights = list(values(answer.right, scopes[0], own=False))
-                names.setdefault("__references__", {})[name] = rights
+            rights = [answer.right] if answer.trials else values(answer.right, scopes[0], own=False)
+            names.setdefault("__references__", {})[name] = list(rights)
         if "__records__" in names and draft.exercise.parts:
             parts = [
                 records.record(part, draft.answers.get(part.name), scopes[0], practice)
@@ -163,7 +162,7 @@ class Checker:
 
     def exercise(self, name: str, title: str, **options: Any) -> Exercise:
         """Declare an exercise, to which parts are then added. The options are `Exercise`'s."""
-        self.exercises[name] = Exercise(name, title, **options)
+        self.exercises[name] = Exercise(name, title, earlier=[*self.exercises.values()], **options)
         return self.exercises[name]
 
     def provide(self, **functions: Function) -> None:
@@ -290,7 +289,7 @@ def _borrowed(exercise: Exercise, names: Names) -> list[str]:
     return [f"{made} {'come' if borrowed[1:] else 'comes'} from {origins[borrowed[0]]}."]
 
 
-def _score(exercise: Exercise, mistakes: list[Mistake | None], names: Names) -> Score:
+def _score(exercise: Exercise, mistakes: Mistakes, names: Names) -> Score:
     """The cell's value. Its parts are left among the variables, where the grader looks for them."""
     points = names.get("__points__")
     if points is None:

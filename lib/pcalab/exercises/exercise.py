@@ -1,18 +1,25 @@
-"""An exercise: its parts, and how they are judged."""
+"""An exercise: its parts, and how they are judged.
+
+One slip in a function costs marks once. A slip is a repair that makes a part pass: that part is
+lost, and the later parts judge the function as repaired. A slip in an earlier answer that the
+function calls has been charged there, so it costs nothing here.
+"""
 
 import warnings
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from pcalab.checks.functions import NEVER_RETURNS
-from pcalab.checks.marks import DIAGNOSES, Diagnosis, Mistake, as_mistake, diagnose
-from pcalab.checks.trials import PAIR_SWAPPED
-from pcalab.exercises import ready_made, untying
+from pcalab.checks.functions import through
+from pcalab.checks.marks import Diagnosis, Mistake, as_mistake, diagnose
+from pcalab.exercises import ready_made
+from pcalab.exercises.repairs import Repaired, names_read
 from pcalab.exercises.scope import Function, Scope, parameters
+
+Found = list[Mistake | None]
 
 
 class Criterion(NamedTuple):
@@ -28,6 +35,15 @@ class Criterion(NamedTuple):
     test: Callable[[Any, Scope], object]
 
 
+class Mistakes(Found):
+    """The mistake that each part is charged for, if any."""
+
+    spared = False
+    """Whether a part has been spared a slip for which an earlier part is charged."""
+    inherited: Collection[str] = ()
+    """The student's earlier functions that this one calls, and that are wrong."""
+
+
 @dataclass
 class Exercise:
     """The parts of one test cell. Each method that adds a part returns the exercise."""
@@ -40,8 +56,10 @@ class Exercise:
     """Earlier answers that this one starts from, if no part has them as parameters."""
     own_work: bool = False
     """Whether ready-made PCA is ruled out."""
-    once: Collection[Diagnosis] = ()
-    """The slips that would spoil several parts. Only the first such part is lost."""
+    once: Collection[Diagnosis | str] = ()
+    """Mistakes that would spoil several parts. Only the first such part is lost."""
+    earlier: Collection["Exercise"] = field(default=(), repr=False)
+    """The exercises of the lab that come before this one."""
     points: float | None = None
     """The cell's points, where `pcalab build` has recorded them."""
     parts: list[Criterion] = field(default_factory=list)
@@ -80,63 +98,117 @@ class Exercise:
             found |= more
         return found
 
-    def judge(self, scopes: list[Scope]) -> list[Mistake | None]:
+    def judge(self, scopes: list[Scope]) -> Mistakes:
         """The mistake in each part, if any. A part that takes a seed is tried in every scope."""
-        watched = self._watch(scopes) if self.own_work else []
-        answer = scopes[0].get(self.answers[0]) if self.parts else None
-        mistakes = self._charged_once(scopes)
-        unexplained = any(mistake and not mistake.alone for mistake in mistakes)
-        if callable(answer) and unexplained and (tie := self._tie(answer, mistakes, scopes)):
-            first = next(filter(None, mistakes))
-            mistakes = [tie if mistake is first else None for mistake in mistakes]
-        used = {name: function.used for name, function in watched if function.used}
-        return [
-            ready_made.CALLED(what=used[part.answer]) if part.answer in used else mistake
-            for part, mistake in zip(self.parts, mistakes, strict=True)
-        ]
-
-    def _charged_once(self, scopes: list[Scope]) -> list[Mistake | None]:
-        mistakes: list[Mistake | None] = []
-        slips = {slip.code for slip in self.once}
-        # A slip of layout says nothing of the values, so later parts judge them with it undone.
-        repairs = {PAIR_SWAPPED.code: _swapped}
-        repairs |= {"transposed": _transposed} if DIAGNOSES["transposed"] in self.once else {}
-        slips -= repairs.keys()
-        for part in self.parts:
-            mistake = _first_mistake(part, scopes)
-            if mistake and (repair := repairs.pop(mistake.code, None)):
-                _stand_in(scopes, part.answer, partial(repair, scopes[0].get(part.answer)))
-            charged = {earlier.code for earlier in filter(None, mistakes)}
-            listed = mistake and mistake.code in slips and charged & slips
-            repeated = mistake and mistake.alone and mistake.code in charged
-            mistakes.append(None if listed or repeated else mistake)
+        own = {name: f for name in self.answers if callable(f := scopes[0].get(name))}
+        watched = {name: ready_made.Watched(f) for name, f in own.items() if self.own_work}
+        found = unspared = [_first_mistake(part, scopes, watched) for part in self.parts]
+        mistakes = Mistakes()
+        for name, function in own.items():
+            lost = [(p, m.code) for p, m in zip(self.parts, found, strict=True) if m]
+            hangs = any(code == "never-returns" for _, code in lost)
+            if not hangs and any(part.answer == name and part.weight for part, _ in lost):
+                faulty, stand_ins = self._inherited(function, scopes)
+                mistakes.inherited = [*mistakes.inherited, *faulty]
+                # A stand-in may be ready-made PCA, so the version that has one is not watched.
+                versions = [Repaired(watched.get(name, function))]
+                versions += [Repaired(function, stand_ins)] if stand_ins else []
+                search = _Search(self, name, faulty, scopes)
+                found = min([search.charge(each, found) for each in versions], key=self.cost)
+        mistakes += self.once_only(found)
+        for at, part in enumerate(self.parts):
+            if part.answer in watched and watched[part.answer].used:
+                mistakes[at] = diagnose("ready-made", what=watched[part.answer].used)
+        mistakes.spared = 0 < sum(map(bool, mistakes)) < sum(map(bool, unspared))
         return mistakes
 
-    def _tie(
-        self, answer: object, mistakes: list[Mistake | None], scopes: list[Scope]
-    ) -> Mistake | None:
-        """The slip, if the function is wholly right once a variable follows an argument."""
-        hangs = any(mistake and mistake.code == NEVER_RETURNS.code for mistake in mistakes)
-        if hangs or not any(part.weight for part in self.parts):  # form proves nothing right
-            return None
-        for repaired in untying.untied(answer):
-            _stand_in(scopes, self.answers[0], repaired)
-            if not any(_first_mistake(part, scopes) for part in self.parts):
-                hidden = any(scope.seed for scope in scopes)  # a name could carry hidden data
-                tie = untying.TIED(name="a variable" if hidden else f"`{repaired.name}`")
-                tie.alone = True
-                return tie
-        return None
+    def lists(self, mistake: Mistake) -> bool:
+        """Whether `once` lists the mistake."""
+        return any(getattr(slip, "code", slip) == mistake.code for slip in self.once)
 
-    def _watch(self, scopes: list[Scope]) -> list[tuple[str, ready_made.Watched]]:
-        functions = [name for name in self.answers if callable(scopes[0].get(name))]
-        watched = [(name, ready_made.Watched(scopes[0].get(name))) for name in functions]
-        for name, function in watched:
-            _stand_in(scopes, name, function)
-        return watched
+    def once_only(self, found: Found) -> Found:
+        """The same mistakes, with only the first of those that `once` lists."""
+        listed = [at for at, mistake in enumerate(found) if mistake and self.lists(mistake)]
+        return [None if at in listed[1:] else mistake for at, mistake in enumerate(found)]
+
+    def cost(self, found: Found) -> float:
+        """The weight of the parts that these mistakes lose."""
+        return sum(p.weight for p, m in zip(self.parts, self.once_only(found), strict=True) if m)
+
+    def _inherited(self, function: Any, scopes: list[Scope]) -> tuple[list[str], dict[str, Any]]:
+        """The earlier answers that `function` calls and that are wrong, and any right versions."""
+        faulty, stand_ins = [], {}
+        tested = scopes[0].names.get("__references__", {}).keys() - {*self.answers}
+        with suppress(Exception):  # the student's process may have gone
+            for name, value in through(names_read, function)().items():
+                parts = [part for e in self.earlier for part in e.parts if part.answer == name]
+                if any(_first_mistake(part, scopes, {name: value}) for part in parts):
+                    faulty.append(name)
+                if name in faulty or (name in tested and not parts):
+                    for right in filter(callable, scopes[0].references(name)):
+                        stand_ins[name] = right
+        return faulty, stand_ins
 
 
-def _first_mistake(part: Criterion, scopes: list[Scope]) -> Mistake | None:
+@dataclass
+class _Search:
+    """A search for the slips in the function `name`, which calls the `faulty` earlier answers."""
+
+    exercise: Exercise
+    name: str
+    faulty: list[str]
+    scopes: list[Scope]
+
+    def charge(self, function: Repaired, found: Found) -> Found:
+        """The mistakes that remain if each slip is repaired after the first part that it spoils."""
+        found, searched = self._again(function, found) if function.stand_ins else found, set()
+        for at, part in enumerate(self.exercise.parts):
+            mistake, *later = self.exercise.once_only(found)[at:]
+            if not mistake or part.answer != self.name or mistake.code in searched:
+                continue
+            searched.add(mistake.code)
+            self._try(part, function)  # the repairs depend on the arguments of the failed trial
+            options = []
+            for slip, version in self._repairs(function, mistake, any(later)):
+                if not (left := self._try(part, version)):
+                    options.append(
+                        ([*found[:at], slip, *self._again(version, found, at + 1)], version)
+                    )
+                if left.code == "never-returns" if left else not any(options[-1][0][at + 1 :]):
+                    break
+            if options:
+                found, function = min(options, key=lambda option: self.exercise.cost(option[0]))
+                searched.clear()
+        return found
+
+    def _repairs(
+        self, function: Repaired, mistake: Mistake, spoils_more: bool
+    ) -> Iterator[tuple[Mistake | None, Repaired]]:
+        """Each repair that would save marks or explain the mistake, and what is charged for it."""
+        for _, _, version in function.repairs(self.faulty) if self.faulty else ():
+            yield None, version
+        explained = self.exercise.lists(mistake) or mistake.code == "lab-data-only"
+        hidden = any(scope.seed for scope in self.scopes)  # a name could carry hidden data
+        for code, text, version in function.repairs() if spoils_more or not explained else ():
+            said = "" if hidden else f"`{text}`"
+            if code and not explained and (spoils_more or code != "typed-in"):
+                yield diagnose(code, name=said or "a variable", number=said or "a number"), version
+            elif spoils_more:
+                yield mistake, version
+
+    def _try(self, part: Criterion, version: Repaired) -> Mistake | None:
+        return _first_mistake(part, self.scopes, {self.name: version})
+
+    def _again(self, version: Repaired, found: Found, start: int = 0) -> Found:
+        """The mistakes from part `start` onwards that `version` still makes."""
+        later = zip(self.exercise.parts[start:], found[start:], strict=True)
+        return [mistake and self._try(part, version) for part, mistake in later]
+
+
+def _first_mistake(part: Criterion, scopes: list[Scope], answers: dict[str, Any]) -> Mistake | None:
+    """The part's first mistake in any scope, if `answers` take the place of the student's own."""
+    if answers:
+        scopes = [replace(scope, known=dict(answers)) for scope in scopes]
     seeded = "seed" in Exercise("", parts=[part]).uses(scopes[0].provided)
     tried = (_mistake(part, scope) for scope in (scopes if seeded else scopes[:1]))
     return next(filter(None, tried), None)
@@ -153,19 +225,3 @@ def _mistake(part: Criterion, scope: Scope) -> Mistake | None:
     except Exception as error:
         return as_mistake(error)
     return None
-
-
-def _stand_in(scopes: list[Scope], name: str, answer: object) -> None:
-    for scope in scopes:  # what was worked out from the student's own is now out of date
-        scope.known = {key: each for key, each in scope.known.items() if key not in scope.provided}
-        scope.known[name] = answer
-
-
-def _swapped(function: Function, *arguments: Any) -> Any:
-    return tuple(function(*arguments))[::-1]
-
-
-def _transposed(function: Function, *arguments: Any) -> Any:
-    result = function(*arguments)
-    is_pair = isinstance(result, tuple | list) and [np.ndim(each) for each in result] == [1, 2]
-    return (result[0], np.transpose(result[1])) if is_pair else np.transpose(result)

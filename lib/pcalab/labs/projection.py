@@ -27,7 +27,6 @@ SLIPS = [
     DIAGNOSES["raw-matrix"],
     DIAGNOSES["not-centred"],
     DIAGNOSES["divided-by-variance"],
-    DIAGNOSES["transposed"],
 ]
 """The slips in `projection_matrix` that spoil its result on every table."""
 

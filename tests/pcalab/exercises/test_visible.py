@@ -68,7 +68,7 @@ def test_an_answer_that_needs_a_blank_one_says_so():
 
 def test_a_function_that_uses_the_notebooks_variable_is_told_which():
     said = shown("variance-along", "def variance_along(S, w):\n    return w @ R @ w / (w @ w)")
-    assert "1 of 2 marks" in said and "uses R, which belongs to the notebook" in said
+    assert "1 of 2 marks" in said and "uses R, which is not one of its arguments" in said
 
 
 def test_a_slip_that_writes_into_the_data_does_not_change_what_is_right():

@@ -3,10 +3,8 @@
 Functions are tried on small made-up chambers, so marks do not depend on the votes that were loaded.
 """
 
-from pcalab.checks.marks import DIAGNOSES
 from pcalab.exercises import Checker
 from pcalab.labs.legco.energy import (
-    WRONG_END,
     centred_products,
     leading_values,
     leading_vectors,
@@ -15,7 +13,6 @@ from pcalab.labs.legco.energy import (
     survives_ties,
 )
 from pcalab.labs.legco.maps import (
-    CENTRED_AGAIN,
     division_scores,
     drawing,
     made_up_map,
@@ -27,16 +24,6 @@ from pcalab.labs.legco.words import absence, heaviest_titles, other_words, yes_a
 from pcalab.labs.upgraded import lesson_table, trying
 
 __all__ = ["check", "lesson_table", "made_up_map", "trying"]
-
-ORDERING = [
-    WRONG_END,
-    DIAGNOSES["smallest"],
-    DIAGNOSES["unpaired"],
-    DIAGNOSES["rows-reordered"],
-    DIAGNOSES["both-reversed"],
-    DIAGNOSES["transposed"],
-]
-"""The slips in `top_eigenpairs` that spoil its result on every matrix."""
 
 check = Checker()
 check.provide(drawing=lambda draw_map, seed: drawing(lambda: draw_map, seed))
@@ -53,7 +40,7 @@ exercise = check.exercise(
     "top-eigenpairs",
     "Exercise 3: the top eigenpairs",
     of="top_eigenpairs",
-    once=ORDERING,
+    once=["wrong-end", "smallest", "unpaired", "rows-reordered", "both-reversed"],
 )
 exercise.part("eigenvalues", leading_values)
 exercise.part("eigenvectors", leading_vectors)
@@ -75,7 +62,7 @@ exercise = check.exercise(
     "division-map",
     "Exercise 7: reuse the decomposition",
     of="division_map",
-    once=[CENTRED_AGAIN],
+    once=["centred-again"],
 )
 exercise.part("U", transposed_axes, weight=2)
 exercise.part("division_scores", division_scores)

@@ -3,21 +3,14 @@
 import numpy as np
 
 from pcalab.checks import eigenpairs, preparing
-from pcalab.checks.functions import K_FIXED, blame_ties, call
+from pcalab.checks.functions import blame_ties, call
 from pcalab.checks.given import Given
-from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose, diagnosis
-from pcalab.checks.trials import UNASKED_SCALING, Cases, multiple, pair, slip, tried_on
+from pcalab.checks.marks import Mistake, diagnose
+from pcalab.checks.trials import Cases, multiple, pair, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers
 from pcalab.labs.legco.chambers import givens, tables
 
 # scatter(X)
-
-COVARIANCE = diagnosis(
-    "covariance-for-scatter",
-    "The covariance matrix given for the scatter matrix",
-    "These are averages over the members, which make the covariance matrix. The scatter matrix "
-    "holds sums.",
-)
 
 
 def _read_scatter(result: object, X: Array) -> tuple[Mistake | None, float]:
@@ -25,10 +18,10 @@ def _read_scatter(result: object, X: Array) -> tuple[Mistake | None, float]:
     found, given = nonzero(numbers(result)), Given(X, prepare="centre", average=False)
     ways = {
         None: given.data,
-        DIAGNOSES["not-centred"]: X,
-        DIAGNOSES["along-rows"]: X - X.mean(axis=1, keepdims=True),
-        DIAGNOSES["whole-table"]: X - X.mean(),
-        UNASKED_SCALING: Given(X).data,
+        "not-centred": X,
+        "along-rows": X - X.mean(axis=1, keepdims=True),
+        "whole-table": X - X.mean(),
+        "unasked-scaling": Given(X).data,
     }
     mistake, by = multiple(found, {kind: np.inner(Z.T, Z.T) for kind, Z in ways.items()})
     if not by:
@@ -48,19 +41,12 @@ def sums(result: object, X: Array) -> None:
     """The products are summed over the members, and not averaged."""
     by = _read_scatter(result, X)[1]
     if close(1 / by, len(X)) or close(1 / by, len(X) - 1):
-        raise COVARIANCE()
+        raise diagnose("covariance-for-scatter")
     if not close(by, 1):
         raise diagnose("wrong-divisor", factor=by)
 
 
 # top_eigenpairs(S, k)
-
-WRONG_END = diagnosis(
-    "wrong-end",
-    "The smallest eigenvalues returned",
-    "These come from the small end of the spectrum. The map needs the large end.",
-    "turn_the_line",
-)
 
 
 def _matrices(seed: int) -> Cases:
@@ -79,9 +65,9 @@ def _leading_values(result: object, S: Array, k: int) -> None:
     values, _, given = _read_eigenpairs(result, S, k)
     found, spectrum = numbers(values, (None,)), given.spectrum.values
     if len(found) != k:
-        raise K_FIXED()
+        raise diagnose("k-fixed")
     if found.any() and close(np.sort(found)[::-1], spectrum[-k:], spectrum[0]):
-        raise WRONG_END()
+        raise diagnose("wrong-end")
     eigenpairs.eigenvalues(found, given, k)
 
 
@@ -89,7 +75,7 @@ def _leading_vectors(result: object, S: Array, k: int) -> None:
     values, vectors, given = _read_eigenpairs(result, S, k)
     shape = numbers(vectors, real=False).shape
     if len(shape) == 2 and shape[0] == len(S) and shape[1] != k:
-        raise K_FIXED()
+        raise diagnose("k-fixed")
     eigenpairs.eigenvectors(vectors, given, values, k)
 
 
@@ -112,32 +98,6 @@ def survives_ties(function: object, seed: int = 0) -> None:
 
 # energy_share(S, values)
 
-SHARE_OF_ITSELF = diagnosis(
-    "share-of-itself",
-    "Eigenvalues divided by their own sum",
-    "Your share is 1. The total must also count the eigenvalues that you were not given.",
-    "how_many_components",
-)
-NOT_THE_TRACE = diagnosis(
-    "not-the-trace",
-    "The wrong total energy",
-    "You have divided by something other than the total energy. Only the diagonal of S counts "
-    "towards that, and here its entries are not 1.",
-    "how_many_components",
-)
-ONE_COMPONENT = diagnosis(
-    "one-component",
-    "One component's share for the share of all",
-    "This is the share of one component. The question asks what they hold together.",
-    "how_many_components",
-)
-WRONG_SHARE = diagnosis(
-    "wrong-energy-share",
-    "Not the share of the energy",
-    "This is not the energy along the given components as a share of the energy along all.",
-    "how_many_components",
-)
-
 
 def _partial_spectra(seed: int) -> Cases:
     return {
@@ -153,9 +113,9 @@ def share_of_energy(result: object, S: Array, values: Array) -> None:
     if not close(found, shares.sum(), 1):
         totals = np.array([S.sum(), np.abs(S).sum(), np.linalg.norm(S), (S**2).sum(), len(S), 1])
         slips = {
-            DIAGNOSES["percentages"]: [100 * shares.sum()],
-            SHARE_OF_ITSELF: [1],
-            ONE_COMPONENT: list(shares),
-            NOT_THE_TRACE: list(values.sum() / totals),
+            "percentages": [100 * shares.sum()],
+            "share-of-itself": [1],
+            "one-component": list(shares),
+            "not-the-trace": list(values.sum() / totals),
         }
-        raise slip(found, slips, WRONG_SHARE)
+        raise slip(found, slips, "wrong-energy-share")

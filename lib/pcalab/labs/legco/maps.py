@@ -8,7 +8,6 @@ import numpy as np
 from pcalab.checks import eigenpairs, projecting
 from pcalab.checks.functions import call
 from pcalab.checks.given import Given
-from pcalab.checks.marks import DIAGNOSES, Diagnosis, diagnosis
 from pcalab.checks.pictures import Picture, picture
 from pcalab.checks.scatters import Scatter
 from pcalab.checks.trials import (
@@ -81,26 +80,6 @@ def _drawn(function: object, scores: Array, groups: Array) -> Picture:
 
 # division_map(Xc, W)
 
-CENTRED_AGAIN = diagnosis(
-    "centred-again",
-    "The transposed table centred again",
-    "The transposed table has been centred afresh, as a PCA routine would do. That removes each "
-    "member's mean, and asks a different question.",
-    "forget_to_centre",
-)
-W_IGNORED = diagnosis(
-    "w-ignored",
-    "A new decomposition in place of the given axes",
-    "Your columns belong to the leading components, but `W` held others. Use the `W` you are "
-    "given: no new decomposition is needed.",
-)
-WRONG_TWINS = diagnosis(
-    "wrong-transposed-axes",
-    "Not the axes of the transposed table",
-    "Column j should be an eigenvector of the members-by-members matrix, with the eigenvalue of "
-    "column j of `W`. Yours is not.",
-)
-
 
 def _with_some_axes(seed: int) -> Cases:
     wide, tall = givens(seed).values()
@@ -114,12 +93,12 @@ def _read_twins(result: object, Xc: Array, W: Array) -> tuple[object, object]:
     return pair(result, "`U, division_scores`", (len(Xc), W.shape[1]), W.shape)
 
 
-def _twins(Xc: Array, W: Array) -> tuple[Array, dict[Diagnosis, list[Array]]]:
+def _twins(Xc: Array, W: Array) -> tuple[Array, dict[str, list[Array]]]:
     """The transposed table's axes that go with `W`, and those that the usual slips give."""
     k = W.shape[1]
     leading, afresh = (Given(Xc.T, prepare=how).spectrum.vectors for how in ("nothing", "centre"))
     chosen = np.abs(leading.T @ Xc @ W).argmax(axis=0)
-    return leading[:, chosen], {W_IGNORED: [leading[:, :k]], CENTRED_AGAIN: [afresh[:, :k]]}
+    return leading[:, chosen], {"w-ignored": [leading[:, :k]], "centred-again": [afresh[:, :k]]}
 
 
 @tried_on(_with_some_axes)
@@ -128,7 +107,7 @@ def transposed_axes(result: object, Xc: Array, W: Array) -> None:
     U = eigenpairs.columns(nonzero(numbers(_read_twins(result, Xc, W)[0])), len(Xc), W.shape[1])
     right, slips = _twins(Xc, W)
     if not close_up_to_sign(U, right):
-        raise slip(U, {DIAGNOSES["not-unit"]: [right], **slips}, WRONG_TWINS, parallel)
+        raise slip(U, {"not-unit": [right], **slips}, "wrong-transposed-axes", parallel)
 
 
 @tried_on(_with_some_axes, may_change=False)
@@ -142,5 +121,5 @@ def division_scores(result: object, Xc: Array, W: Array) -> None:
         return
     found = eigenpairs.columns(found, *W.shape)
     afresh = Given(Xc.T, prepare="centre").data
-    slips = {DIAGNOSES["rescaled-scores"]: [W], CENTRED_AGAIN: [afresh @ axes for axes in allowed]}
-    raise slip(found, slips, DIAGNOSES["wrong-scores"], parallel)
+    slips = {"rescaled-scores": [W], "centred-again": [afresh @ axes for axes in allowed]}
+    raise slip(found, slips, "wrong-scores", parallel)

@@ -6,38 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pcalab.checks.given import Given
-from pcalab.checks.marks import diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.trials import Cases, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
 from pcalab.labs.legco.chambers import WORDS, record, records
 
 # encode(votes)
-
-YES_NO_SWAPPED = diagnosis(
-    "yes-no-swapped", "Yes and No exchanged", "Yes and No have each other's numbers."
-)
-NO_AS_ZERO = diagnosis(
-    "no-as-zero",
-    "No counted as not voting",
-    "No has become 0, so a member who opposes a motion looks like one who stayed away.",
-    "the_chamber",
-)
-WRONG_CODES = diagnosis(
-    "wrong-codes",
-    "Yes and No given the wrong numbers",
-    "Not every {word} has the number that the question gives it. Check its spelling and capitals.",
-)
-WORD_LEFT = diagnosis(
-    "word-left",
-    "A word of the record given no number",
-    "{word} has been given no number. The record uses five words.",
-)
-TAKES_A_SIDE = diagnosis(
-    "takes-a-side",
-    "A vote for neither side counted for one",
-    "{word} is not 0, so it is counted as taking a side.",
-    "the_chamber",
-)
 
 
 def _codes(result: Any, votes: pd.DataFrame) -> dict[str, Array]:
@@ -61,14 +35,14 @@ def yes_and_no(result: object, votes: pd.DataFrame) -> None:
     codes = _codes(result, votes)
     nonzero(np.concatenate(list(codes.values())))
     if (codes["Yes"] == -1).all() and (codes["No"] == 1).all():
-        raise YES_NO_SWAPPED()
+        raise diagnose("yes-no-swapped")
     if (codes["Yes"] == 1).all() and not codes["No"].any():
-        raise NO_AS_ZERO()
+        raise diagnose("no-as-zero")
     for word, code in [("Yes", 1), ("No", -1)]:
         if np.isnan(codes[word]).all():
-            raise WORD_LEFT(word=word)
+            raise diagnose("word-left", word=word)
         if (codes[word] != code).any():
-            raise WRONG_CODES(word=word)
+            raise diagnose("wrong-codes", word=word)
 
 
 @tried_on(records, may_change=False)
@@ -78,34 +52,12 @@ def other_words(result: object, votes: pd.DataFrame) -> None:
     nonzero(np.concatenate(list(codes.values())))
     for word in ("Abstain", "Present", "Absent"):
         if np.isnan(codes[word]).any():
-            raise WORD_LEFT(word=word)
+            raise diagnose("word-left", word=word)
         if codes[word].any():
-            raise TAKES_A_SIDE(word=word)
+            raise diagnose("takes-a-side", word=word)
 
 
 # heaviest(axis, titles, n)
-
-SIGN_KEPT = diagnosis(
-    "sign-kept",
-    "Weights ranked with their signs",
-    "These weights all lie at one end of the axis. Its sign is arbitrary, so rank them by size.",
-    "biplot",
-)
-LIGHTEST = diagnosis(
-    "lightest",
-    "The lightest weights for the heaviest",
-    "These divisions weigh least. NumPy and pandas sort from the smallest up.",
-)
-TITLES_UNORDERED = diagnosis(
-    "titles-unordered",
-    "The right titles in another order",
-    "These are the right titles. Put the heaviest first.",
-)
-WRONG_TITLES = diagnosis(
-    "wrong-titles",
-    "Not the titles of the heaviest weights",
-    "Return a list of n titles, not positions or weights, and keep each title with its own weight.",
-)
 
 
 def _with_titles(seed: int) -> Cases:
@@ -129,34 +81,18 @@ def heaviest_titles(result: Any, axis: Array, titles: list[str], n: int) -> None
 
     found = [str(title) for title in result] if np.iterable(result) else []
     if found != first(-(axis**2)):
-        slips = {TITLES_UNORDERED: [-(axis**2)], SIGN_KEPT: [axis, -axis], LIGHTEST: [axis**2]}
+        slips = {
+            "titles-unordered": [-(axis**2)],
+            "sign-kept": [axis, -axis],
+            "lightest": [axis**2],
+        }
         for kind, ranks in slips.items():
             if any(sorted(found) == sorted(first(rank)) for rank in ranks):
-                raise kind()
-        raise WRONG_TITLES()
+                raise diagnose(kind)
+        raise diagnose("wrong-titles")
 
 
 # absence_correlation(votes, score)
-
-ZERO_AS_ABSENT = diagnosis(
-    "zero-as-absent",
-    "Other words counted as absence",
-    "Members who were in the chamber are counted as absent. Abstain and Present are "
-    "both attendance.",
-    "the_chamber",
-)
-NOT_A_CORRELATION = diagnosis(
-    "not-a-correlation",
-    "A covariance, slope or square for a correlation",
-    "This is a relative of Pearson's r, such as a covariance, a slope or r squared, but not r.",
-    "correlation_explorer",
-)
-WRONG_ABSENCE = diagnosis(
-    "wrong-absence",
-    "Not the correlation with absence",
-    "This is not Pearson's r, over the members, between the score and how often each was Absent.",
-    "the_chamber",
-)
 
 
 def _with_a_score(seed: int) -> Cases:
@@ -180,5 +116,5 @@ def absence(result: object, votes: pd.DataFrame, score: Array) -> None:
         spreads = [by * counts[0].std() for by in (1, votes.shape[1])]
         relatives = [r**2] + [r * s * score.std() * by for s in spreads for by in (1, n / (n - 1))]
         relatives += [r * (s / score.std()) ** power for s in spreads for power in (1, -1)]
-        slips = {ZERO_AS_ABSENT: [other / n for other in others], NOT_A_CORRELATION: relatives}
-        raise slip(found, slips, WRONG_ABSENCE)
+        slips = {"zero-as-absent": [other / n for other in others], "not-a-correlation": relatives}
+        raise slip(found, slips, "wrong-absence")

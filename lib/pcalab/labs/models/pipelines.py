@@ -4,41 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from pcalab.checks.functions import RETURNS_NOTHING
-from pcalab.checks.marks import DIAGNOSES, Diagnosis, diagnosis
-from pcalab.checks.trials import UNASKED_SCALING, Cases, slip
+from pcalab.checks.marks import diagnose
+from pcalab.checks.trials import Cases, slip
 from pcalab.checks.values import Array, close, numbers
 from pcalab.labs.models.tables import driven_by
 
 # make_model(k)
 
-NOT_A_PIPELINE = diagnosis(
-    "not-a-pipeline",
-    "Steps not joined in a pipeline",
-    "This is not a pipeline. Give the steps to `make_pipeline`, each as an argument of its own, "
-    "and return what it makes.",
-)
-CLASS_FOR_OBJECT = diagnosis(
-    "class-for-object",
-    "A class given where an object is wanted",
-    "One step is a class, and not an object made from it. Look for missing brackets.",
-)
-STEPS_REVERSED = diagnosis(
-    "steps-reversed",
-    "A pipeline's steps in the wrong order",
-    "The classifier comes first. The rows go through the steps in the order that you list them.",
-)
-WRONG_STEPS = diagnosis(
-    "wrong-steps",
-    "A pipeline with other steps",
-    "The pipeline should have just two steps: a PCA, and then `LinearDiscriminantAnalysis`.",
-)
-K_UNUSED = diagnosis(
-    "k-unused",
-    "A pipeline that ignores k",
-    "The pipeline has no PCA that keeps the `k` components that were asked for.",
-    "choose_k",
-)
 _KINDS = {"MyPCA": "PCA", "PCA": "PCA", "LinearDiscriminantAnalysis": "LDA"}
 
 
@@ -66,9 +38,9 @@ def _counts(seed: int) -> Cases:
 
 def _kinds(steps: Any) -> list[str]:
     if steps == "nothing":
-        raise RETURNS_NOTHING()
+        raise diagnose("returns-nothing")
     if isinstance(steps, str) or any(kind in ("list", "tuple") for kind, _, _ in steps):
-        raise NOT_A_PIPELINE()
+        raise diagnose("not-a-pipeline")
     return [kind for kind, _, _ in steps]
 
 
@@ -77,45 +49,21 @@ def right_steps(steps: Any, _k: int) -> None:
     """A PCA comes first, and then the classifier."""
     kinds = _kinds(steps)
     if "StandardScaler" in kinds:
-        raise UNASKED_SCALING()
+        raise diagnose("unasked-scaling")
     if kinds != ["PCA", "LDA"]:
-        raise STEPS_REVERSED() if kinds == ["LDA", "PCA"] else WRONG_STEPS()
+        raise diagnose("steps-reversed" if kinds == ["LDA", "PCA"] else "wrong-steps")
     if not all(made for _, made, _ in steps):
-        raise CLASS_FOR_OBJECT()
+        raise diagnose("class-for-object")
 
 
 @driven_by(described, _counts)
 def follows_k(steps: Any, _k: int) -> None:
     """The PCA keeps k components."""
     if not any(kind == "PCA" and step[2] for kind, step in zip(_kinds(steps), steps, strict=True)):
-        raise K_UNUSED()
+        raise diagnose("k-unused")
 
 
 # fold_accuracies(model, X, y, folds)
-
-SEEN_ROWS = diagnosis(
-    "scored-on-seen-rows",
-    "A model scored on rows that it was fitted on",
-    "The model is being scored on rows that it was fitted on. Each fold must be left out of the "
-    "fit that it judges.",
-    "choose_k",
-)
-FOLDS_SWAPPED = diagnosis(
-    "folds-swapped",
-    "A model fitted on one fold and scored on the rest",
-    "You fit on one fold and score on all the others. It should be the other way round.",
-)
-AVERAGED = diagnosis(
-    "folds-averaged",
-    "One accuracy for all the folds",
-    "This is the mean over the folds. Return the accuracy of each.",
-)
-FOLDS_IGNORED = diagnosis(
-    "folds-ignored",
-    "Accuracies that are not those of the given folds",
-    "There should be one held-out accuracy for each fold that `folds` names, in the order of "
-    "their numbers. The rows of a fold need not be next to each other.",
-)
 
 
 def validated(fold_accuracies: Any, X: Array, y: Array, folds: Array) -> Any:
@@ -154,13 +102,13 @@ def _accuracies(result: object, X: Array, y: Array, folds: Array) -> None:
     members = np.arange(folds.max() + 1)[:, None] == folds
     found, wanted = numbers(result, (None,)), np.array(list(map(accuracy, ~members, members)))
     if not close(found, wanted):
-        slips: dict[Diagnosis, list[Any]] = {
-            SEEN_ROWS: [np.ones(len(found))],
-            FOLDS_SWAPPED: [list(map(accuracy, members, ~members))],
-            AVERAGED: [[wanted.mean()]],
-            DIAGNOSES["percentages"]: [100 * wanted],
+        slips: dict[str, list[Any]] = {
+            "scored-on-seen-rows": [np.ones(len(found))],
+            "folds-swapped": [list(map(accuracy, members, ~members))],
+            "folds-averaged": [[wanted.mean()]],
+            "percentages": [100 * wanted],
         }
-        raise slip(found, slips, FOLDS_IGNORED)
+        raise slip(found, slips, "folds-ignored")
 
 
 equal_folds = driven_by(validated, _in_blocks)(_accuracies)

@@ -5,46 +5,12 @@ from typing import Any
 import numpy as np
 
 from pcalab.checks.given import Given
-from pcalab.checks.marks import diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.trials import Cases, pair, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
 from pcalab.labs.models.tables import centred, shadows, tables, when_centred
 
 # pcr(X, y, k)
-
-ON_SCORES = diagnosis(
-    "coefficients-of-scores",
-    "Coefficients for the scores, where those for the features are wanted",
-    "These are the coefficients of the k scores. Turn them into one for each feature: every score "
-    "is itself a weighted sum of the features.",
-)
-EVERY_TERM = diagnosis(
-    "plain-regression",
-    "A regression that keeps every component",
-    "This is ordinary regression, with every term of the sum. Only the first k should be kept.",
-)
-WRONG_POWER = diagnosis(
-    "wrong-power-of-s",
-    "Terms not divided by their singular values",
-    "Your coefficients use the right axes, but in the wrong amounts. Check what each term is "
-    "divided by.",
-)
-WRONG_COEFFICIENTS = diagnosis(
-    "wrong-coefficients",
-    "Coefficients that do not come from the first k axes",
-    "The coefficients should be a weighted sum of the first k axes, and yours are not.",
-)
-MEAN_FOR_INTERCEPT = diagnosis(
-    "mean-for-intercept",
-    "An intercept for centred rows",
-    "This intercept suits centred rows, but `X @ b + intercept` is given raw ones. What does "
-    "`X @ b` come to for the average row?",
-)
-WRONG_INTERCEPT = diagnosis(
-    "wrong-intercept",
-    "An intercept that misses the average target",
-    "With your coefficients and intercept, the average row is not given the average target.",
-)
 
 
 def _with_target(seed: int) -> Cases:
@@ -61,7 +27,7 @@ def _coefficients(result: object, X: Array, y: Array, k: int) -> tuple[Array, An
     found, given = nonzero(numbers(b, (None,))), centred(X)
     on_scores = np.linalg.lstsq(given.data @ given.spectrum.vectors[:, :k], y)[0]
     if close(np.abs(found), np.abs(on_scores)):
-        raise ON_SCORES()
+        raise diagnose("coefficients-of-scores")
     return shaped(found, (X.shape[1],)), start
 
 
@@ -74,10 +40,10 @@ def coefficients(result: object, X: Array, y: Array, k: int) -> None:
         kept = shadows(given.data, given, k)
         if not any(close(found, np.linalg.lstsq(kept, t, 1e-9)[0]) for t in (y, y - y.mean())):
             slips = {
-                EVERY_TERM: [np.linalg.lstsq(given.data, y)[0]],
-                WRONG_POWER: [shadows(found, given, k)],
+                "plain-regression": [np.linalg.lstsq(given.data, y)[0]],
+                "wrong-power-of-s": [shadows(found, given, k)],
             }
-            raise slip(found, slips, WRONG_COEFFICIENTS)
+            raise slip(found, slips, "wrong-coefficients")
 
     when_centred(test, X)
 
@@ -88,41 +54,10 @@ def intercept(result: object, X: Array, y: Array, k: int) -> None:
     b, start = _coefficients(result, X, y, k)
     found = numbers(start, ())
     if not close(found, np.mean(y - X @ b), np.abs(y).max()):
-        raise slip(found, {MEAN_FOR_INTERCEPT: [y.mean()]}, WRONG_INTERCEPT)
+        raise slip(found, {"mean-for-intercept": [y.mean()]}, "wrong-intercept")
 
 
 # row_errors(train, new, k)
-
-NOT_SQUARED = diagnosis(
-    "distance-not-squared",
-    "Distances that are not squared",
-    "These are the distances. The question asks for their squares.",
-)
-PER_FEATURE = diagnosis(
-    "error-per-feature",
-    "Squared gaps averaged over the features",
-    "You have averaged each row's squared gaps. A squared distance is their sum.",
-)
-ONE_ERROR = diagnosis(
-    "error-not-by-row",
-    "Errors added up over the rows",
-    "You have added or averaged over the rows. Each new row needs a number of its own: check the "
-    "`axis` of your sum.",
-)
-NEW_ROWS_LEARNT = diagnosis(
-    "learnt-from-new-rows",
-    "A mean or axes learnt from the rows that are being judged",
-    "The new rows have had a say in the mean or the axes, so an odd row helps to excuse itself. "
-    "Learn both from `train` alone.",
-    "one_outlier",
-)
-WRONG_ERRORS = diagnosis(
-    "wrong-errors",
-    "Not the squared distances to the rebuilt rows",
-    "These are not the squared distances from the rows to their rebuilt copies. Check that you "
-    "compare like with like: both raw, or both centred.",
-    "rebuild_it",
-)
 
 
 def _seen_rows(seed: int) -> Cases:
@@ -148,12 +83,12 @@ def _errors(result: object, train: Array, new: Array, k: int) -> None:
             fits = [centred(rows) for rows in (train, new, np.vstack([train, new]))]
             leaks = [_squared_gaps(new - a.X.mean(axis=0), b, k) for a in fits for b in fits]
             slips = {
-                NOT_SQUARED: [np.sqrt(wanted)],
-                PER_FEATURE: [gaps.mean(axis=1)],
-                ONE_ERROR: [[wanted.sum()], [wanted.mean()], gaps.sum(axis=0)],
-                NEW_ROWS_LEARNT: [each.sum(axis=1) for each in leaks],
+                "distance-not-squared": [np.sqrt(wanted)],
+                "error-per-feature": [gaps.mean(axis=1)],
+                "error-not-by-row": [[wanted.sum()], [wanted.mean()], gaps.sum(axis=0)],
+                "learnt-from-new-rows": [each.sum(axis=1) for each in leaks],
             }
-            raise slip(found, slips, WRONG_ERRORS)
+            raise slip(found, slips, "wrong-errors")
 
     when_centred(test, train)
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from pcalab.checks import eigenpairs
-from pcalab.checks.functions import K_FIXED
 from pcalab.checks.given import Given
-from pcalab.checks.marks import DIAGNOSES, Mistake, diagnosis
+from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.trials import Cases, parallel, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers
 from pcalab.labs.models.tables import centred, tables, when_centred
@@ -18,15 +17,15 @@ def _along_leading_axes(result: object, given: Given, k: int) -> None:
     scores = given.data @ vectors
     if parallel(found[:, : min(k, width)], scores[:, : min(k, width)]):
         if width != k:
-            raise K_FIXED()
+            raise diagnose("k-fixed")
         return
     slips = {
-        DIAGNOSES["smallest"]: [scores[:, -k:], scores[:, : -k - 1 : -1]],
-        DIAGNOSES["swapped"]: [scores[:, k - 1 :: -1]],
-        DIAGNOSES["skipped"]: [scores[:, 1 : k + 1]],
-        DIAGNOSES["rows-for-columns"]: [given.data @ vectors[:k].T],
+        "smallest": [scores[:, -k:], scores[:, : -k - 1 : -1]],
+        "swapped": [scores[:, k - 1 :: -1]],
+        "skipped": [scores[:, 1 : k + 1]],
+        "rows-for-columns": [given.data @ vectors[:k].T],
     }
-    raise slip(eigenpairs.columns(found, given.n, k), slips, DIAGNOSES["wrong-scores"], parallel)
+    raise slip(eigenpairs.columns(found, given.n, k), slips, "wrong-scores", parallel)
 
 
 def _sizes(result: object, n: int, k: int) -> Array:
@@ -35,28 +34,6 @@ def _sizes(result: object, n: int, k: int) -> Array:
 
 
 # whiten(X, k)
-
-NOT_WHITE = diagnosis(
-    "not-whitened",
-    "Scores that do not have variance 1",
-    "The columns do not have variance 1. Print their variances: what should each score be divided "
-    "by?",
-    "turn_and_stretch",
-)
-UNIT_LENGTH = diagnosis(
-    "length-for-variance",
-    "Columns of length 1, where variance 1 is wanted",
-    "Each column has length 1, so its squares add up to 1. For a variance of 1, their mean should "
-    "be 1.",
-    "turn_and_stretch",
-)
-BY_EIGENVALUE = diagnosis(
-    "divided-by-eigenvalue",
-    "Scores divided by their variances",
-    "The widest score has become the narrowest. An eigenvalue is a variance, and so is in squared "
-    "units.",
-    "turn_and_stretch",
-)
 
 
 @tried_on(tables)
@@ -73,32 +50,13 @@ def unit_variance(result: object, X: Array, k: int) -> None:
     options = (sizes / n, np.var(numbers(result), axis=0)[:k])
     if not any(np.allclose(each, by, atol=5e-3) for each in options for by in (1, 1 - 1 / n)):
         inverse = [n / values * by for by in (1, (1 - 1 / n) ** 2)]
-        raise slip(sizes, {UNIT_LENGTH: [ones], BY_EIGENVALUE: inverse}, NOT_WHITE)
+        raise slip(
+            sizes, {"length-for-variance": [ones], "divided-by-eigenvalue": inverse}, "not-whitened"
+        )
     when_centred(lambda given: _along_leading_axes(result, given, k), X)
 
 
 # kernel_scores(K, k)
-
-KERNEL_NOT_CENTRED = diagnosis(
-    "kernel-not-centred",
-    "A kernel matrix that is not centred",
-    "These come from `K` as it was given. Centre its columns and its rows first.",
-    "forget_to_centre",
-)
-NOT_KERNEL_SCORES = diagnosis(
-    "not-kernel-scores",
-    "Not the leading eigenvectors of the centred kernel matrix",
-    "The columns are not the leading eigenvectors of the centred matrix. Check that its row means "
-    "and its column means are all 0, and that you take columns of the eigenvectors.",
-    "open_the_rings",
-)
-WRONG_LENGTHS = diagnosis(
-    "wrong-score-lengths",
-    "Eigenvectors not stretched by the singular values",
-    "Each column of US is as long as its singular value, and yours are not. How are the "
-    "eigenvalues of the centred matrix related to S?",
-    "turn_and_stretch",
-)
 
 
 def _kernels(seed: int) -> Cases:
@@ -114,8 +72,8 @@ def _kernel_components(result: object, K: Array, k: int) -> None:
     try:
         when_centred(lambda given: _along_leading_axes(result, given, k), np.linalg.cholesky(K))
     except Mistake as mistake:
-        renamed = {"not-centred": KERNEL_NOT_CENTRED, "wrong-scores": NOT_KERNEL_SCORES}
-        raise renamed[mistake.code]() if mistake.code in renamed else mistake from None
+        renamed = {"not-centred": "kernel-not-centred", "wrong-scores": "not-kernel-scores"}
+        raise diagnose(renamed[mistake.code]) if mistake.code in renamed else mistake from None
 
 
 kernel_components = tried_on(_kernels)(_kernel_components)
@@ -129,5 +87,5 @@ def kernel_lengths(result: object, K: Array, k: int) -> None:
     values = len(K) * np.concatenate([fit.spectrum.values for fit in fits])
     nearest = values[np.abs(values[:, None] - sizes).argmin(axis=0)]
     if not close(np.sqrt(sizes), np.sqrt(nearest)):
-        raise WRONG_LENGTHS()
+        raise diagnose("wrong-score-lengths")
     _kernel_components(result, K, k)

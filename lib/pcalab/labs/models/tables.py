@@ -7,15 +7,15 @@ import numpy as np
 
 from pcalab.checks.functions import fresh_tables, through
 from pcalab.checks.given import Given
-from pcalab.checks.marks import DIAGNOSES, Mistake
-from pcalab.checks.trials import UNASKED_SCALING, Cases, tried_on
+from pcalab.checks.marks import Mistake, diagnose
+from pcalab.checks.trials import Cases, tried_on
 from pcalab.checks.values import Array
 
 ILL_PREPARED = (
-    DIAGNOSES["not-centred"],
-    DIAGNOSES["whole-table"],
-    DIAGNOSES["along-rows"],
-    UNASKED_SCALING,
+    "not-centred",
+    "whole-table",
+    "along-rows",
+    "unasked-scaling",
 )
 Test = Callable[..., None]
 
@@ -40,7 +40,7 @@ def when_centred(test: Callable[[Given], object], X: Array) -> None:
         others = [X, X - X.mean(), X - X.mean(axis=1, keepdims=True), Given(X).data]
         for kind, table in zip(ILL_PREPARED, others, strict=True):
             if passes(test, Given(table, prepare="nothing")):
-                raise kind() from None
+                raise diagnose(kind) from None
         raise
 
 

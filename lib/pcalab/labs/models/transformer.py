@@ -6,21 +6,13 @@ from typing import Any
 import numpy as np
 
 from pcalab.checks import eigenpairs
-from pcalab.checks.functions import K_FIXED
 from pcalab.checks.given import Given
-from pcalab.checks.marks import DIAGNOSES, diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.trials import Cases, pair, slip, tried_on
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers, usable
 from pcalab.labs.models.tables import centred, driven_by, passes, tables, when_centred
 
 # svd_pca(X)
-
-SQUARED_FIRST = diagnosis(
-    "covariance-formed",
-    "Small eigenvalues lost by forming the covariance matrix",
-    "Your large eigenvalues are right, but the smallest is lost in round-off. That happens when "
-    "the covariance matrix is formed. Decompose the centred table itself.",
-)
 
 
 def _whole_tables(seed: int) -> Cases:
@@ -61,48 +53,12 @@ def small_eigenvalues(result: object, X: Array) -> None:
         wanted = given.spectrum.values[-1] / given.spectrum.values[0]
         if not np.isclose(found.min() / found.max(), [wanted, wanted**0.5], 0.01, 0).any():
             eigenpairs.eigenvalues(np.sort(found)[::-1], given)
-            raise SQUARED_FIRST()
+            raise diagnose("covariance-formed")
 
     when_centred(test, X)
 
 
 # MyPCA(k)
-
-NOT_KEPT = diagnosis(
-    "not-kept",
-    "What fit learns is not kept in the model",
-    "After `fit`, the model has no `{name}`. A name inside a method is forgotten when the method "
-    "ends, unless it starts with `self.`.",
-)
-WRONG_MEAN = diagnosis(
-    "wrong-model-mean",
-    "A model that keeps the wrong mean",
-    "`mean_` should hold the mean of each column of the training rows, as they were given.",
-)
-NOT_SELF = diagnosis(
-    "fit-returns-other",
-    "fit does not return the model",
-    "`fit` should end by returning the model itself, so that `MyPCA(2).fit(X).transform(X)` works.",
-)
-RELEARNS = diagnosis(
-    "transform-learns",
-    "transform learns from the rows that it is given",
-    "`transform` has learnt from the new rows. It should use only what `fit` kept: think what "
-    "would happen to a single row.",
-)
-MEAN_UNUSED = diagnosis(
-    "mean-unused",
-    "The training mean left out of a method",
-    "This method never uses the training mean. The axes pass through the mean, and not through "
-    "the origin.",
-    "forget_to_centre",
-)
-WRONG_INVERSE = diagnosis(
-    "wrong-inverse",
-    "inverse_transform does not undo transform",
-    "Each rebuilt row should have the scores that it was made from, and nothing off the axes.",
-    "rebuild_it",
-)
 
 
 def fitted(model_class: Any, train: Array, k: int) -> tuple[Any, ...]:
@@ -140,11 +96,11 @@ def learns(result: Any, train: Array, k: int) -> None:
     _, mean, W = result
     for name, value in (("mean_", mean), ("axes_", W)):
         if value is None:
-            raise NOT_KEPT(name=name)
+            raise diagnose("not-kept", name=name)
     if not close(numbers(mean).ravel(), np.average(train, axis=0)):
-        raise WRONG_MEAN()
+        raise diagnose("wrong-model-mean")
     if np.shape(W) == (train.shape[1],) * 2:
-        raise K_FIXED()
+        raise diagnose("k-fixed")
     when_centred(lambda given: eigenpairs.axes(W, k, given), train)
 
 
@@ -152,9 +108,9 @@ def learns(result: Any, train: Array, k: int) -> None:
 def returns_itself(result: Any, train: Array, k: int) -> None:
     """`fit` returns the model, having learnt something."""
     if not result[0]:
-        raise NOT_SELF()
+        raise diagnose("fit-returns-other")
     if result[1] is None and result[2] is None:
-        raise NOT_KEPT(name="axes_")
+        raise diagnose("not-kept", name="axes_")
 
 
 def _own(mean: object, W: object, train: Array) -> tuple[Array, Array | None]:
@@ -176,13 +132,15 @@ def transforms(result: Any, train: Array, k: int, _method: str, rows: Array) -> 
     if not any(close_up_to_sign(found, (rows - origin) @ W) for W in options):
         afresh = centred(rows)
         slips = {
-            MEAN_UNUSED: [rows @ W for W in options],
-            RELEARNS: [afresh.data @ W for W in [*options, afresh.spectrum.vectors[:, :k]]],
+            "mean-unused": [rows @ W for W in options],
+            "transform-learns": [
+                afresh.data @ W for W in [*options, afresh.spectrum.vectors[:, :k]]
+            ],
         }
         raise slip(
             eigenpairs.columns(found, len(rows), k),
             slips,
-            DIAGNOSES["wrong-scores"],
+            "wrong-scores",
             close_up_to_sign,
         )
 
@@ -198,7 +156,7 @@ def rebuilds(result: Any, train: Array, k: int, _method: str, scores: Array) -> 
         signed = own is not None and close(steps, own[:, :k])
         unsigned = own is None and passes(eigenpairs.axes, steps, k, centred(train))
         if not close(found - start, scores @ steps.T) or not (signed or unsigned):
-            raise WRONG_INVERSE()
+            raise diagnose("wrong-inverse")
 
     if not passes(test, origin):
-        raise MEAN_UNUSED() if passes(test, 0 * origin) else WRONG_INVERSE()
+        raise diagnose("mean-unused" if passes(test, 0 * origin) else "wrong-inverse")

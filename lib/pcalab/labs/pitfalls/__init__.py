@@ -1,30 +1,18 @@
 """The exercises of Lab 4."""
 
-from pcalab.checks.marks import DIAGNOSES
-from pcalab.checks.trials import UNASKED_SCALING
 from pcalab.exercises import Checker
 from pcalab.labs.pitfalls.counting import kaiser_count, repeatable, share_count, shuffled
 from pcalab.labs.pitfalls.new_rows import training_axes, training_scaling
-from pcalab.labs.pitfalls.reading import (
-    NOT_OWN_VARIANCE,
-    SIGNS_LOST,
-    WITHIN,
-    any_classes,
-    equal_classes,
-    loading_signs,
-    loading_sizes,
-)
+from pcalab.labs.pitfalls.reading import any_classes, equal_classes, loading_signs, loading_sizes
 from pcalab.labs.pitfalls.rebuilding import about_the_mean, along_the_axes
 from pcalab.labs.pitfalls.stability import (
-    ROW_KEPT,
-    STALE_MEAN,
     direction_without,
     either_sign,
     in_degrees,
     same_axis,
     unit_without,
 )
-from pcalab.labs.pitfalls.units import NOT_BY_FEATURE, proportions, whole
+from pcalab.labs.pitfalls.units import proportions, whole
 from pcalab.labs.upgraded import trying
 
 __all__ = ["check", "trying"]
@@ -35,7 +23,7 @@ exercise = check.exercise(
     "variance-shares",
     "Exercise 1: who holds the variance?",
     of="variance_shares",
-    once=[DIAGNOSES["along-rows"], NOT_BY_FEATURE],
+    once=["along-rows", "not-by-feature"],
 )
 exercise.part("in proportion to the variances", proportions)
 exercise.part("adding up to 1", whole)
@@ -51,7 +39,7 @@ exercise.part("each column shuffled on its own", shuffled, weight=2)
 exercise.part("following the seed", repeatable)
 
 exercise = check.exercise(
-    "rebuild", "Exercise 4: there and back", of="rebuild", once=[UNASKED_SCALING]
+    "rebuild", "Exercise 4: there and back", of="rebuild", once=["unasked-scaling"]
 )
 exercise.part("what the axes keep", along_the_axes, weight=2)
 exercise.part("the mean", about_the_mean)
@@ -62,13 +50,13 @@ exercise = check.exercise(
     of="first_axis_without",
     own_work=True,
     once=[
-        ROW_KEPT,
-        STALE_MEAN,
-        DIAGNOSES["not-centred"],
-        UNASKED_SCALING,
-        DIAGNOSES["smallest"],
-        DIAGNOSES["skipped"],
-        DIAGNOSES["rows-for-columns"],
+        "row-kept",
+        "stale-mean",
+        "not-centred",
+        "unasked-scaling",
+        "smallest",
+        "skipped",
+        "rows-for-columns",
     ],
 )
 exercise.part("the direction", direction_without, weight=2)
@@ -82,10 +70,7 @@ exercise.part("either sign", either_sign)
 exercise.part("an axis and itself", same_axis)
 
 exercise = check.exercise(
-    "loadings-of",
-    "Exercise 7: the arrows",
-    of="loadings_of",
-    once=[DIAGNOSES["transposed"], SIGNS_LOST],
+    "loadings-of", "Exercise 7: the arrows", of="loadings_of", once=["signs-lost"]
 )
 exercise.part("sizes", loading_sizes)
 exercise.part("signs", loading_signs)
@@ -94,7 +79,7 @@ exercise = check.exercise(
     "between-share",
     "Exercise 8: variance between classes",
     of="between_share",
-    once=[DIAGNOSES["percentages"], WITHIN, NOT_OWN_VARIANCE],
+    once=["percentages", "within-classes", "not-own-variance"],
 )
 exercise.part("classes of equal size", equal_classes)
 exercise.part("any classes", any_classes)

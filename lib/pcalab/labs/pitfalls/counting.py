@@ -3,42 +3,11 @@
 import numpy as np
 
 from pcalab.checks.functions import call
-from pcalab.checks.marks import diagnosis
-from pcalab.checks.trials import PAIR_SWAPPED, Cases, pair, slip, tried_on
+from pcalab.checks.marks import diagnose
+from pcalab.checks.trials import Cases, pair, slip, tried_on
 from pcalab.checks.values import Array, close, numbers
 
 # rules_of_thumb(eigenvalues, share)
-
-OFF_BY_ONE = diagnosis(
-    "off-by-one",
-    "A number of components that is out by one",
-    "Your number is out by one. Python counts positions from 0, and components count from 1.",
-    "how_many_components",
-)
-WRONG_KAISER = diagnosis(
-    "wrong-kaiser",
-    "Kaiser's rule misapplied",
-    "This is not the number of components that hold more variance than one standardised feature.",
-    "how_many_components",
-)
-SHARE_FIXED = diagnosis(
-    "share-fixed",
-    "A function that ignores the share asked for",
-    "This is the answer for 90%, but another share was asked for.",
-)
-TOTAL_FORGOTTEN = diagnosis(
-    "total-forgotten",
-    "Eigenvalues compared with a share",
-    "Eigenvalues are variances, and they do not add up to 1. They cannot be compared with a share "
-    "as they stand.",
-    "how_many_components",
-)
-WRONG_K = diagnosis(
-    "wrong-k",
-    "Not the fewest components that reach the share",
-    "This is not the smallest number of components that together reach the share.",
-    "how_many_components",
-)
 
 
 def _spectra(seed: int) -> Cases:
@@ -71,8 +40,8 @@ def kaiser_count(result: object, values: Array, share: float) -> None:
     (found, other), right = _counts(result), np.digitize(values.mean(), values)
     if found != right:
         if found == _reaching(values, share * len(values)) and other == right:
-            raise PAIR_SWAPPED(names="`kaiser, k`")
-        raise slip(found, {OFF_BY_ONE: [right - 1, right + 1]}, WRONG_KAISER)
+            raise diagnose("pair-swapped", names="`kaiser, k`")
+        raise slip(found, {"off-by-one": [right - 1, right + 1]}, "wrong-kaiser")
 
 
 @tried_on(_spectra, may_change=False)
@@ -81,43 +50,14 @@ def share_count(result: object, values: Array, share: float) -> None:
     found, right = _counts(result)[1], _reaching(values, share * len(values))
     if found != right:
         slips = {
-            SHARE_FIXED: [_reaching(values, 0.9 * len(values))],
-            OFF_BY_ONE: [right - 1, right + 1],
-            TOTAL_FORGOTTEN: [1],
+            "share-fixed": [_reaching(values, 0.9 * len(values))],
+            "off-by-one": [right - 1, right + 1],
+            "total-forgotten": [1],
         }
-        raise slip(found, slips, WRONG_K)
+        raise slip(found, slips, "wrong-k")
 
 
 # shuffle_columns(X, seed)
-
-NOT_SHUFFLED = diagnosis(
-    "not-shuffled",
-    "A table returned unshuffled",
-    "The table has come back as it was. Some routines shuffle in place, and some return a copy.",
-)
-MOVED_TOGETHER = diagnosis(
-    "moved-together",
-    "Columns shuffled in step",
-    "Some columns are as correlated as before, so they have moved in step. Each needs an order "
-    "of its own.",
-    "correlation_explorer",
-)
-COLUMNS_MIXED = diagnosis(
-    "columns-mixed",
-    "Values moved between columns",
-    "Values have moved from one column to another. Each should stay in its own column.",
-)
-VALUES_CHANGED = diagnosis(
-    "values-changed",
-    "Values redrawn instead of reordered",
-    "Each column should keep exactly its own values, once each. Sampling with replacement, or "
-    "drawing new numbers, does not.",
-)
-SEED_IGNORED = diagnosis(
-    "seed-ignored",
-    "A shuffle that does not follow its seed",
-    "The same seed should always give the same shuffle, and another seed a different one.",
-)
 
 
 def _in_step(seed: int) -> Cases:
@@ -136,12 +76,12 @@ def shuffled(result: object, X: Array, seed: int) -> None:
     """Each column keeps its values, and no two are still correlated."""
     found = numbers(result, X.shape)
     if close(found, X):
-        raise NOT_SHUFFLED()
+        raise diagnose("not-shuffled")
     if not close(np.sort(found, axis=0), np.sort(X, axis=0)):
         kept = close(np.sort(found, axis=None), np.sort(X, axis=None))
-        raise COLUMNS_MIXED() if kept else VALUES_CHANGED()
+        raise diagnose("columns-mixed" if kept else "values-changed")
     if np.abs(np.triu(np.corrcoef(found.T), 1)).max() > 0.45:  # seven standard errors
-        raise MOVED_TOGETHER()
+        raise diagnose("moved-together")
 
 
 def repeatable(function: object, seed: int = 0) -> None:
@@ -149,6 +89,6 @@ def repeatable(function: object, seed: int = 0) -> None:
     ((X, _),) = _in_step(seed).values()
     first, again, other = (numbers(call(function, X, n), X.shape) for n in (seed, seed, seed + 1))
     if close(first, X):
-        raise NOT_SHUFFLED()
+        raise diagnose("not-shuffled")
     if not close(first, again) or close(first, other):
-        raise SEED_IGNORED()
+        raise diagnose("seed-ignored")

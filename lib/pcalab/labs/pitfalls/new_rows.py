@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from pcalab.checks import eigenpairs
-from pcalab.checks.functions import K_FIXED, fresh_tables
+from pcalab.checks.functions import fresh_tables
 from pcalab.checks.given import Given
-from pcalab.checks.marks import DIAGNOSES, Diagnosis, Mistake, diagnose, diagnosis
+from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.trials import (
     Cases,
     tried_on,
@@ -17,29 +17,6 @@ from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, number
 from pcalab.labs.pitfalls.tables import centred, first_column_apart
 
 # project_new(train, test, k)
-
-AXES_LEAK = diagnosis(
-    "axes-leak",
-    "Axes fitted on test rows",
-    "The test rows have had a say in your axes. They should only be projected onto them.",
-    "wobbling_axes",
-)
-SCALING_LEAK = diagnosis(
-    "scaling-leak",
-    "Test rows used for the mean or the spread",
-    "The test rows have had a say in the mean or the spread. A row's scores should not depend "
-    "on which other rows are tested with it.",
-)
-TRAINING_SCORES = diagnosis(
-    "training-scores",
-    "Scores of the training rows returned",
-    "There should be one row of scores for each test row, and none for the training rows.",
-)
-WRONG_NEW_SCORES = diagnosis(
-    "wrong-new-scores",
-    "Not the test rows' coordinates along the training axes",
-    "These are not the coordinates of the prepared test rows along the leading training axes.",
-)
 
 
 def _splits(seed: int) -> Cases:
@@ -50,23 +27,21 @@ def _splits(seed: int) -> Cases:
     }
 
 
-def _pipelines(
-    train: Array, test: Array, k: int
-) -> Iterator[tuple[Array, Diagnosis | None, Diagnosis | None]]:
+def _pipelines(train: Array, test: Array, k: int) -> Iterator[tuple[Array, str | None, str | None]]:
     """Scores by each way of fitting and preparing, the right one first, with its two slips."""
     sources = [train, np.vstack([train, test]), test]
-    leaks = [None, SCALING_LEAK, SCALING_LEAK]
+    leaks = [None, "scaling-leak", "scaling-leak"]
     origins = [
         *zip((rows.mean(axis=0) for rows in sources), leaks, strict=True),
-        (0, DIAGNOSES["not-centred"]),
+        (0, "not-centred"),
     ]
     units = [
         (rows.std(axis=0, ddof=less), leak)
         for rows, leak in zip(sources, leaks, strict=True)
         for less in (0, 1)
     ]
-    units += [(1, DIAGNOSES["not-scaled"]), (train.var(axis=0), DIAGNOSES["divided-by-variance"])]
-    for rows, fitting in zip(sources, [None, AXES_LEAK, AXES_LEAK], strict=True):
+    units += [(1, "not-scaled"), (train.var(axis=0), "divided-by-variance")]
+    for rows, fitting in zip(sources, [None, "axes-leak", "axes-leak"], strict=True):
         for unit, scaling in units:
             spectra = [Given(rows).spectrum, centred(rows / unit).spectrum]
             for spectrum, (origin, centring) in product(spectra, origins):
@@ -77,18 +52,18 @@ def _read_new_scores(result: object, train: Array, test: Array, k: int) -> list[
     """The slips in fitting and in preparing. An answer that has neither form is raised."""
     found = nonzero(numbers(result, (None, None)))
     if len(found) in (len(train), len(train) + len(test)):
-        raise TRAINING_SCORES()
+        raise diagnose("training-scores")
     if len(found) == len(test) and found.shape[1] != k:
-        raise K_FIXED()
+        raise diagnose("k-fixed")
     found = shaped(found, (len(test), k))
     for scores, *slips in _pipelines(train, test, k):
         if close_up_to_sign(found, scores):
-            return [kind() if kind else None for kind in slips]
+            return [diagnose(kind) if kind else None for kind in slips]
     given = Given(train)
     Z = (test - np.average(train, axis=0)) / np.sqrt(np.var(train, axis=0))
     W = np.linalg.lstsq(Z, found)[0]
     if not close(found, Z @ W):
-        raise WRONG_NEW_SCORES()
+        raise diagnose("wrong-new-scores")
     if np.count_nonzero(W.round(6)) == k:
         return [diagnose("features-for-scores"), None]
     mistake = eigenpairs.wrong_axes(W, [given.spectrum], given)

@@ -7,39 +7,12 @@ import numpy as np
 from pcalab.checks import eigenpairs, preparing
 from pcalab.checks.functions import Arguments
 from pcalab.checks.given import Given
-from pcalab.checks.marks import diagnose, diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.trials import Cases, parallel, slip, tried_on
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers
 from pcalab.labs.pitfalls.tables import centred, plain_tables
 
 # loadings_of(X, scores)
-
-AXES_FOR_LOADINGS = diagnosis(
-    "axes-for-loadings",
-    "Axes given for loadings",
-    "These are the weights in the axes, which some books call loadings. Here a loading is a "
-    "correlation.",
-    "biplot",
-)
-COVARIANCES = diagnosis(
-    "covariances-for-loadings",
-    "Covariances given for loadings",
-    "These still depend on the spread of the features or of the scores, or on the number of "
-    "rows. A correlation depends on none of them.",
-    "biplot",
-)
-SIGNS_LOST = diagnosis(
-    "signs-lost",
-    "Loadings without their signs",
-    "Your loadings have lost their signs, so they cannot say which features oppose each other.",
-    "biplot",
-)
-WRONG_LOADINGS = diagnosis(
-    "wrong-loadings",
-    "Not the correlations of features with scores",
-    "Entry (j, c) should be Pearson's r between feature j and score c, and yours is not.",
-    "biplot",
-)
 
 
 def _with_scores(seed: int) -> Cases:
@@ -68,11 +41,14 @@ def loading_sizes(result: object, X: Array, scores: Array) -> None:
     ):
         return
     if close(found, right**2):
-        raise SIGNS_LOST()
+        raise diagnose("signs-lost")
     if close_up_to_sign(found, given.spectrum.vectors[:, : right.shape[1]]):
-        raise AXES_FOR_LOADINGS()
+        raise diagnose("axes-for-loadings")
     raise slip(
-        found, {COVARIANCES: [right, right * X.std(axis=0)[:, None]]}, WRONG_LOADINGS, parallel
+        found,
+        {"covariances-for-loadings": [right, right * X.std(axis=0)[:, None]]},
+        "wrong-loadings",
+        parallel,
     )
 
 
@@ -82,36 +58,10 @@ def loading_signs(result: object, X: Array, scores: Array) -> None:
     found, right = _read_loadings(result, X, scores)
     clear = np.abs(right) > 1e-3
     if not close_up_to_sign(np.sign(found) * clear, np.sign(right) * clear):
-        raise SIGNS_LOST() if (found >= 0).all() else WRONG_LOADINGS()
+        raise diagnose("signs-lost" if (found >= 0).all() else "wrong-loadings")
 
 
 # between_share(scores, labels)
-
-WITHIN = diagnosis(
-    "within-classes",
-    "Variance within classes used for variance between them",
-    "You have used the variance within the classes, in place of that between them or of the total.",
-    "variance_is_not_relevance",
-)
-UNWEIGHTED = diagnosis(
-    "unweighted-classes",
-    "Each class's mean counted once",
-    "Each class's mean has been counted once. It should count once for each row of the class.",
-    "variance_is_not_relevance",
-)
-NOT_OWN_VARIANCE = diagnosis(
-    "not-own-variance",
-    "Variance between classes not divided by the component's own",
-    "These follow the variances between the classes, but each must be a share of its own "
-    "component's variance.",
-    "variance_is_not_relevance",
-)
-WRONG_BETWEEN = diagnosis(
-    "wrong-between",
-    "Not the share of variance between classes",
-    "These are not the shares of each score's variance that its class means account for.",
-    "variance_is_not_relevance",
-)
 
 
 def _classes(seed: int, names: list[Any], sizes: list[int]) -> Arguments:
@@ -140,11 +90,11 @@ def _between(result: object, scores: Array, labels: Array) -> None:
     if close(found, 100 * right):
         raise diagnose("percentages")
     slips = {
-        WITHIN: [1 - right, corrected, right / (1 - right)],
-        UNWEIGHTED: [means.var(axis=0) / total, (means**2).sum(axis=0) / total],
-        NOT_OWN_VARIANCE: [right * total],
+        "within-classes": [1 - right, corrected, right / (1 - right)],
+        "unweighted-classes": [means.var(axis=0) / total, (means**2).sum(axis=0) / total],
+        "not-own-variance": [right * total],
     }
-    raise slip(found, slips, WRONG_BETWEEN, preparing.factor)
+    raise slip(found, slips, "wrong-between", preparing.factor)
 
 
 equal_classes = tried_on(lambda seed: {"three equal classes": _classes(seed, [1, 2, 3], [20] * 3)})(

@@ -3,27 +3,14 @@
 import numpy as np
 
 from pcalab.checks import eigenpairs
-from pcalab.checks.functions import RAISES, call, fresh_tables, trial
+from pcalab.checks.functions import call, fresh_tables, trial
 from pcalab.checks.given import Given
-from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose, diagnosis
-from pcalab.checks.trials import UNASKED_SCALING, Cases, slip, tried_on
+from pcalab.checks.marks import Mistake, diagnose
+from pcalab.checks.trials import Cases, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers
 from pcalab.labs.pitfalls.tables import centred, first_column_apart, plain_tables
 
 # first_axis_without(X, i)
-
-ROW_KEPT = diagnosis(
-    "row-kept",
-    "The row not left out",
-    "Row i still pulls on your axis. Check which row you remove, and that you use the result.",
-    "one_outlier",
-)
-STALE_MEAN = diagnosis(
-    "stale-mean",
-    "The mean taken before the row was left out",
-    "Row i is gone, but it still has a say in the mean that you subtract.",
-    "one_outlier",
-)
 
 
 def _with_an_outlier(seed: int) -> Cases:
@@ -47,14 +34,14 @@ def _read_axis(result: object, X: Array, i: int) -> float:
         return length
     zeroed = np.where(rows[:, None] == i, 0, X)
     slips = {
-        ROW_KEPT: [centred(table) for table in (X, zeroed, X[rows != i - 1], X[rows != i + 1])],
-        STALE_MEAN: [Given(others - X.mean(axis=0), prepare="nothing")],
-        DIAGNOSES["not-centred"]: [Given(others, prepare="nothing")],
-        UNASKED_SCALING: [Given(others)],
+        "row-kept": [centred(table) for table in (X, zeroed, X[rows != i - 1], X[rows != i + 1])],
+        "stale-mean": [Given(others - X.mean(axis=0), prepare="nothing")],
+        "not-centred": [Given(others, prepare="nothing")],
+        "unasked-scaling": [Given(others)],
     }
     for kind, givens in slips.items():
         if any(eigenpairs.are_axes(found / length, given.spectrum) for given in givens):
-            raise kind()
+            raise diagnose(kind)
     raise eigenpairs.wrong_axes(found / length, [right], centred(others))
 
 
@@ -74,27 +61,6 @@ def unit_without(result: object, X: Array, i: int) -> None:
 
 # angle_between(u, v)
 
-RADIANS = diagnosis("radians", "Radians for degrees", "This angle is in radians.")
-COSINE = diagnosis("cosine", "A cosine for an angle", "This is the cosine, and not the angle.")
-OBTUSE = diagnosis(
-    "obtuse",
-    "An angle that depends on an axis's sign",
-    "Your angle is over 90°. An axis and its negative are the same line.",
-    "wobbling_axes",
-)
-PAST_ONE = diagnosis(
-    "cosine-past-one",
-    "An angle that fails on round-off",
-    "Your function fails for an axis and itself, or its negative. Round-off has pushed the "
-    "cosine just past 1 or −1, where no angle has it.",
-)
-WRONG_ANGLE = diagnosis(
-    "wrong-angle",
-    "Not the angle between the axes",
-    "This is not the smaller angle between the two lines.",
-    "wobbling_axes",
-)
-
 
 def _axes_apart(seed: int, *angles: float) -> Cases:
     random, cases = np.random.default_rng(seed), {}
@@ -113,15 +79,15 @@ def _read_angle(result: object, u: Array, v: Array) -> bool:
         return True
     if close(found, angle, 10):
         return False
-    slips = {OBTUSE: [180 - np.degrees(angle), np.pi - angle], COSINE: [np.cos(angle)]}
-    raise slip(found, slips, WRONG_ANGLE)
+    slips = {"obtuse": [180 - np.degrees(angle), np.pi - angle], "cosine": [np.cos(angle)]}
+    raise slip(found, slips, "wrong-angle")
 
 
 @tried_on(lambda seed: _axes_apart(seed, 12, 61), may_change=False)
 def in_degrees(result: object, u: Array, v: Array) -> None:
     """It gives an acute angle, in degrees."""
     if not _read_angle(result, u, v):
-        raise RADIANS()
+        raise diagnose("radians")
 
 
 @tried_on(lambda seed: _axes_apart(seed, 155, 104))
@@ -144,5 +110,7 @@ def same_axis(function: object, seed: int = 0) -> None:
     try:
         same, _ = (numbers(call(function, u, v, may_change=True)) for v in (u.copy(), -u))
     except Mistake as mistake:
-        raise PAST_ONE() if mistake.code in (RAISES.code, "not-finite") else mistake from None
+        raise (
+            diagnose("cosine-past-one") if mistake.code in ("raises", "not-finite") else mistake
+        ) from None
     _read_angle(same, u, u)

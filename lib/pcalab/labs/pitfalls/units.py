@@ -3,31 +3,12 @@
 import numpy as np
 
 from pcalab.checks import preparing
-from pcalab.checks.marks import DIAGNOSES, Mistake, diagnose, diagnosis
-from pcalab.checks.trials import UNASKED_SCALING, Cases, multiple, slip, tried_on
+from pcalab.checks.marks import Mistake, diagnose
+from pcalab.checks.trials import Cases, multiple, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
 from pcalab.labs.pitfalls.tables import centred, plain_tables
 
 # variance_shares(X)
-
-SHARES_OF_SPREADS = diagnosis(
-    "shares-of-spreads",
-    "Standard deviations shared out in place of variances",
-    "These follow the standard deviations. It is variances that add up to a total.",
-    "change_the_units",
-)
-NOT_BY_FEATURE = diagnosis(
-    "not-by-feature",
-    "Shares of components, or sorted shares, for shares of features",
-    "Your shares are sorted, or belong to components. Entry j should belong to column j.",
-    "change_the_units",
-)
-WRONG_VARIANCES = diagnosis(
-    "wrong-variances",
-    "Not in proportion to the variances",
-    "The shares are not in proportion to the variances of the columns.",
-    "change_the_units",
-)
 
 
 def _with_a_wide_column(seed: int) -> Cases:
@@ -49,16 +30,16 @@ def _read_shares(result: object, X: Array) -> tuple[Mistake | None, Mistake | No
     ):
         return None, None
     if close(found, np.full(given.d, found[0])):
-        raise UNASKED_SCALING()
+        raise diagnose("unasked-scaling")
     options = {
         None: squares,
-        SHARES_OF_SPREADS: squares**0.5,
-        DIAGNOSES["not-centred"]: (X**2).sum(0),
+        "shares-of-spreads": squares**0.5,
+        "not-centred": (X**2).sum(0),
     }
     mistake, by = multiple(found, options)
     if not by:
-        slips = {NOT_BY_FEATURE: [given.spectrum.padded, np.sort(squares)[::-1]]}
-        raise slip(np.sort(found)[::-1], slips, WRONG_VARIANCES, preparing.factor)
+        slips = {"not-by-feature": [given.spectrum.padded, np.sort(squares)[::-1]]}
+        raise slip(np.sort(found)[::-1], slips, "wrong-variances", preparing.factor)
     if mistake and close(found.sum(), 1):
         return mistake, None
     return mistake, diagnose("percentages") if close(found.sum(), 100) else diagnose(
