@@ -399,6 +399,14 @@ CASES = [
     # Exercise 6
     right("an uncentred target", **regression()),
     right(
+        "rounded coefficients",
+        **pcr(
+            SVD,
+            "b = (Vt[:k].T @ (U[:, :k].T @ y / s[:k])).round(3)",
+            "return b, round(y.mean() - X.mean(0) @ b, 2)",
+        ),
+    ),
+    right(
         "a regression on the scores",
         **pcr(
             "from sklearn.linear_model import LinearRegression",
@@ -434,6 +442,7 @@ CASES = [
     ),
     # Exercise 7
     right("raw gaps", **gaps()),
+    right("rounded errors", **gaps("(gap**2).sum(axis=1).round(2)")),
     right(
         "the discarded scores",
         **row_errors("p = PCA().fit(train)", "return (p.transform(new)[:, k:] ** 2).sum(1)"),

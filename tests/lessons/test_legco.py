@@ -167,16 +167,12 @@ def test_an_answer_gets_the_same_verdict_on_any_data(case, seed):
 def test_any_signs_pass_in_any_chamber_and_a_wrong_component_does_not(seed, n, d, flips):
     X = simulate_chamber(seed, n, d).encoded.to_numpy()
     Xc, signs = X - X.mean(axis=0), np.where(flips, -1, 1)
-    U, singular, Vt = np.linalg.svd(Xc, full_matrices=False)
+    _, singular, Vt = np.linalg.svd(Xc, full_matrices=False)
     assume(singular[2] > 1.01 * singular[3] > 0.1)
     W = Vt[:3].T
-    for check, good, bad in [
-        (maps.three_axes, W * signs, Vt[[0, 1, 3]].T),
-        (maps.transposed_axes, U[:, :3] * signs, U[:, [0, 1, 3]]),
-    ]:
-        check.__wrapped__((good, None), Xc, W)
-        with pytest.raises(Mistake):
-            check.__wrapped__((bad, None), Xc, W)
+    maps.three_axes.__wrapped__((W * signs, None), Xc, W)
+    with pytest.raises(Mistake):
+        maps.three_axes.__wrapped__((Vt[[0, 1, 3]].T, None), Xc, W)
 
 
 @given(SEEDS)

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -25,6 +26,13 @@ _ON_ANY_INPUT = {
     "changes-input",
 }
 _PAIR = np.array([[2.0, 1.0], [-1.0, 1.0], [-1.0, -2.0]])  # two centred columns, with r = 0.5
+
+
+class Planted(SimpleNamespace):
+    """What a case was made from. Among a case's arguments, it goes to the check alone.
+
+    A check that is told the answer in this way need not know how to work it out.
+    """
 
 
 class Raised(NamedTuple):
@@ -86,8 +94,9 @@ def trial(
     The cases are named as in "a wide table", so that a hint can say which of them failed.
     """
     for case, arguments in cases.items():
+        given = [each for each in arguments if not isinstance(each, Planted)]
         try:
-            check(call(function, *arguments, may_change=may_change), *arguments)
+            check(call(function, *given, may_change=may_change), *arguments)
         except Mistake as mistake:
             if mistake.code in _ON_ANY_INPUT:
                 raise

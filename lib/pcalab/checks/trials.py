@@ -9,26 +9,21 @@ import numpy as np
 from pcalab.checks import preparing
 from pcalab.checks.functions import Arguments, trial
 from pcalab.checks.marks import Mistake, diagnose
-from pcalab.checks.values import (
-    Array,
-    Shape,
-    close,
-    close_up_to_sign,
-)
+from pcalab.checks.values import TOLERANCE, Array, Shape, close, close_up_to_sign, rounding
 
 Cases = dict[str, Arguments]
 
 
 def tried_on(
     cases: Callable[[int], Cases], *, may_change: bool = True
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
+) -> Callable[[Callable[..., object]], Callable[..., None]]:
     """Turn `check(result, *arguments)` into `check(function, seed=0)`, run on `cases(seed)`.
 
     One part of a question sets `may_change=False`, so that changing an argument costs that part.
     """
     cases = lru_cache(cases)  # a class meets the same ones, and each function gets copies
 
-    def decorate(check: Callable[..., None]) -> Callable[..., None]:
+    def decorate(check: Callable[..., object]) -> Callable[..., None]:
         @wraps(check)
         def tried(function: object, seed: int = 0) -> None:
             trial(function, check, cases(seed), may_change=may_change)
@@ -60,6 +55,16 @@ def slip(
         if any(same(found, np.asarray(result)) for result in results):
             return diagnose(kind)
     return diagnose(otherwise)
+
+
+def first_that_holds(slips: Mapping[str, object], otherwise: str) -> Mistake:
+    """Name a wrong answer after the first of the usual slips whose symptom it has."""
+    return diagnose(next((code for code, holds in slips.items() if holds), otherwise))
+
+
+def slack(found: Array, size: float) -> float:
+    """How far a sum over a row of `found` may be out, among numbers as large as `size`."""
+    return float(TOLERANCE * size + rounding(found) * np.sqrt(found.shape[-1]))
 
 
 def multiple(found: Array, options: Mapping[str | None, Array]) -> tuple[Mistake | None, float]:

@@ -8,17 +8,12 @@ import pandas as pd
 from pcalab.checks.given import Given
 from pcalab.checks.trials import Cases
 from pcalab.checks.values import Array
-from pcalab.datasets.legco import encode
 
 WORDS = np.array(["No", "Absent", "Yes", "Abstain", "Present"], dtype=object)
 
 
-def _as_numbers(votes: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(encode(votes)[0], votes.index, votes.columns, dtype=float)
-
-
-def record(seed: int, members: int, divisions: int, words: int = 5) -> pd.DataFrame:
-    """Two camps and some noise, in the first `words` of WORDS."""
+def _places(seed: int, members: int, divisions: int, words: int = 5) -> Array:
+    """Two camps and some noise, as places among the first `words` of WORDS."""
     random = np.random.default_rng([seed, members])
     shape = (members, divisions)
     places = 1 + np.outer(*(random.choice([-1, 1], size) for size in shape))
@@ -26,9 +21,14 @@ def record(seed: int, members: int, divisions: int, words: int = 5) -> pd.DataFr
     places = np.where(strays, random.integers(words, size=shape), places)
     places[:2] = random.permuted(np.tile([[0], [2]], divisions), axis=0)
     places[2, :words] = range(words)
-    names = [f"Member {number}" for number in random.permutation(members)]
+    return np.asarray(places)
+
+
+def record(seed: int, members: int, divisions: int, words: int = 5) -> pd.DataFrame:
+    names = [f"Member {number}" for number in np.random.default_rng(seed).permutation(members)]
     columns = [f"20200101-{number + 1}" for number in range(divisions)]
-    return pd.DataFrame(WORDS[places], pd.Index(names, name="member"), columns, dtype=object)
+    votes = WORDS[_places(seed, members, divisions, words)]
+    return pd.DataFrame(votes, pd.Index(names, name="member"), columns, dtype=object)
 
 
 def records(seed: int) -> Cases:
@@ -39,7 +39,8 @@ def records(seed: int) -> Cases:
 
 
 def tables(seed: int) -> Cases:
-    wide, tall = (_as_numbers(record(seed, *shape)).to_numpy() for shape in [(12, 20), (25, 8)])
+    sides = np.array([-1.0, 0, 1, 0, 0])
+    wide, tall = (sides[_places(seed, *shape)] for shape in [(12, 20), (25, 8)])
     return {"a small chamber": (wide,), "a chamber with few divisions": (tall,)}
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pcalab.checks import eigenpairs, preparing
-from pcalab.checks.functions import blame_ties, call
+from pcalab.checks.functions import Planted, blame_ties, call
 from pcalab.checks.given import Given
 from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.trials import Cases, multiple, pair, slip, tried_on
@@ -100,16 +100,18 @@ def survives_ties(function: object, seed: int = 0) -> None:
 
 
 def _partial_spectra(seed: int) -> Cases:
-    return {
-        case: (S, np.linalg.eigvalsh(S)[: -k - 1 : -1]) for case, (S, k) in _matrices(seed).items()
-    }
+    cases: Cases = {}
+    for case, (S, k) in _matrices(seed).items():
+        shares = np.sort(np.random.default_rng([seed, k]).dirichlet(np.ones(len(S))))[::-1]
+        values, axes = 37 * k * shares, np.linalg.eigh(S)[1]
+        cases[case] = (axes * values @ axes.T, values[:k], Planted(shares=shares[:k]))
+    return cases
 
 
 @tried_on(_partial_spectra, may_change=False)
-def share_of_energy(result: object, S: Array, values: Array) -> None:
-    """It is the share of the whole spectrum that `values` make up."""
-    found, spectrum = numbers(result, ()), np.linalg.eigvalsh(S)
-    shares = values / spectrum.sum()
+def share_of_energy(result: object, S: Array, values: Array, planted: Planted) -> None:
+    """It is the share that `values` were given when `S` was made."""
+    found, shares = numbers(result, ()), planted.shares
     if not close(found, shares.sum(), 1):
         totals = np.array([S.sum(), np.abs(S).sum(), np.linalg.norm(S), (S**2).sum(), len(S), 1])
         slips = {

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pcalab.checks import eigenpairs, projecting
-from pcalab.checks.functions import call
+from pcalab.checks.functions import Planted, call
 from pcalab.checks.given import Given
 from pcalab.checks.pictures import Picture, picture
 from pcalab.checks.scatters import Scatter
@@ -82,44 +82,36 @@ def _drawn(function: object, scores: Array, groups: Array) -> Picture:
 
 
 def _with_some_axes(seed: int) -> Cases:
-    wide, tall = givens(seed).values()
-    return {
-        "a small chamber": (wide.data, flipped(wide.spectrum.vectors[:, :3], seed)),
-        "the second and fourth axes": (tall.data, flipped(tall.spectrum.vectors[:, [1, 3]], seed)),
-    }
+    cases: Cases = {}
+    choices = {"a small chamber": [0, 1, 2], "the second and fourth axes": [1, 3]}
+    for (case, chosen), given in zip(choices.items(), givens(seed).values(), strict=True):
+        U, _, rows = np.linalg.svd(given.data, full_matrices=False)
+        planted = Planted(U=U[:, chosen], first=U[:, : len(chosen)])
+        cases[case] = (given.data, flipped(rows[chosen].T, seed), planted)
+    return cases
 
 
 def _read_twins(result: object, Xc: Array, W: Array) -> tuple[object, object]:
     return pair(result, "`U, division_scores`", (len(Xc), W.shape[1]), W.shape)
 
 
-def _twins(Xc: Array, W: Array) -> tuple[Array, dict[str, list[Array]]]:
-    """The transposed table's axes that go with `W`, and those that the usual slips give."""
-    k = W.shape[1]
-    leading, afresh = (Given(Xc.T, prepare=how).spectrum.vectors for how in ("nothing", "centre"))
-    chosen = np.abs(leading.T @ Xc @ W).argmax(axis=0)
-    return leading[:, chosen], {"w-ignored": [leading[:, :k]], "centred-again": [afresh[:, :k]]}
-
-
 @tried_on(_with_some_axes)
-def transposed_axes(result: object, Xc: Array, W: Array) -> None:
+def transposed_axes(result: object, Xc: Array, W: Array, planted: Planted) -> None:
     """The first result holds the unit axes of the transposed table that go with those in `W`."""
-    U = eigenpairs.columns(nonzero(numbers(_read_twins(result, Xc, W)[0])), len(Xc), W.shape[1])
-    right, slips = _twins(Xc, W)
-    if not close_up_to_sign(U, right):
-        raise slip(U, {"not-unit": [right], **slips}, "wrong-transposed-axes", parallel)
+    U = eigenpairs.columns(nonzero(numbers(_read_twins(result, Xc, W)[0])), *planted.U.shape)
+    if not close_up_to_sign(U, planted.U):
+        afresh = Given(Xc.T, prepare="centre").spectrum.vectors[:, : W.shape[1]]
+        slips = {"not-unit": [planted.U], "w-ignored": [planted.first], "centred-again": [afresh]}
+        raise slip(U, slips, "wrong-transposed-axes", parallel)
 
 
 @tried_on(_with_some_axes, may_change=False)
-def division_scores(result: object, Xc: Array, W: Array) -> None:
+def division_scores(result: object, Xc: Array, W: Array, planted: Planted) -> None:
     """The second holds the divisions' coordinates along those axes, or along the student's."""
     U, scores = _read_twins(result, Xc, W)
     found, own = nonzero(numbers(scores)), usable(U, (len(Xc), None))
-    right = _twins(Xc, W)[0]
-    allowed = [right, own] if own is not None and eigenpairs.telling(own) else [right]
-    if any(close_up_to_sign(found, Xc.T @ axes) for axes in allowed):
-        return
-    found = eigenpairs.columns(found, *W.shape)
-    afresh = Given(Xc.T, prepare="centre").data
-    slips = {"rescaled-scores": [W], "centred-again": [afresh @ axes for axes in allowed]}
-    raise slip(found, slips, "wrong-scores", parallel)
+    allowed = [planted.U, own] if own is not None and eigenpairs.telling(own) else [planted.U]
+    if not any(close_up_to_sign(found, Xc.T @ axes) for axes in allowed):
+        afresh = Given(Xc.T, prepare="centre").data
+        slips = {"rescaled-scores": [W], "centred-again": [afresh @ axes for axes in allowed]}
+        raise slip(eigenpairs.columns(found, *W.shape), slips, "wrong-scores", parallel)

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pcalab.checks.functions import Planted
 from pcalab.checks.given import Given
 from pcalab.checks.marks import diagnose
-from pcalab.checks.trials import Cases, slip, tried_on
+from pcalab.checks.trials import Cases, first_that_holds, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
 from pcalab.labs.legco.chambers import WORDS, record, records
 
@@ -74,47 +75,44 @@ def _with_titles(seed: int) -> Cases:
 
 @tried_on(_with_titles, may_change=False)
 def heaviest_titles(result: Any, axis: Array, titles: list[str], n: int) -> None:
-    """They are the titles of the `n` weights that are largest in size, in that order."""
-
-    def first(rank: Array) -> list[str]:
-        return [title for _, title in sorted(zip(rank, titles, strict=True))[:n]]
-
-    found = [str(title) for title in result] if np.iterable(result) else []
-    if found != first(-(axis**2)):
-        slips = {
-            "titles-unordered": [-(axis**2)],
-            "sign-kept": [axis, -axis],
-            "lightest": [axis**2],
-        }
-        for kind, ranks in slips.items():
-            if any(sorted(found) == sorted(first(rank)) for rank in ranks):
-                raise diagnose(kind)
+    """No weight that is left out is heavier than one that is named, and those fall in size."""
+    named = [str(title) for title in result] if np.iterable(result) else []
+    if len(named) != n or len(set(named).intersection(titles)) != n:
         raise diagnose("wrong-titles")
+    kept = axis[[titles.index(title) for title in named]]
+    rest = np.setdiff1d(axis, kept)
+    if abs(kept).min() < abs(rest).max():
+        at_one_end = kept.min() > rest.max() or kept.max() < rest.min()
+        slips = {"sign-kept": at_one_end, "lightest": abs(kept).max() < abs(rest).min()}
+        raise first_that_holds(slips, "wrong-titles")
+    if (np.diff(abs(kept)) > 0).any():
+        raise diagnose("titles-unordered")
 
 
 # absence_correlation(votes, score)
 
 
 def _with_a_score(seed: int) -> Cases:
+    """Each score mixes absence with unrelated noise, in proportions that give a chosen r."""
+    random = np.random.default_rng(seed)
     cases: Cases = {}
     for case, shape in [("a small chamber", (12, 40)), ("a larger chamber", (30, 30))]:
-        votes = record(seed, *shape)
-        noise = np.random.default_rng(seed).normal(0, 3, len(votes))
-        missed = np.isin(votes, WORDS[1]).sum(axis=1)
-        cases[case] = (votes, 1.7 * (missed - np.median(missed)) + noise)
+        votes, r = record(seed, *shape), random.uniform(0.75, 0.9)
+        counts = [np.isin(votes, WORDS[at]).sum(axis=1) for at in ([1], [1, 3], [1, 4], [1, 3, 4])]
+        basis = np.linalg.qr(np.c_[np.ones(len(votes)), counts[0], random.normal(size=len(votes))])
+        score = basis.Q @ [3, 20 * r, 20 * np.sqrt(1 - r**2)]
+        cases[case] = (votes, score, Planted(r=r, spread=counts[0].std(), others=counts[1:]))
     return cases
 
 
 @tried_on(_with_a_score, may_change=False)
-def absence(result: object, votes: pd.DataFrame, score: Array) -> None:
+def absence(result: object, votes: pd.DataFrame, score: Array, planted: Planted) -> None:
     """It is the correlation of the score with absence, of either sign."""
-    found, words = np.abs(numbers(result, ())), votes.to_numpy()
-    counts = [np.isin(words, WORDS[at]).mean(axis=1) for at in ([1], [1, 3], [1, 4], [1, 3, 4])]
-    r, *others = np.abs(Given(np.transpose(counts)).data.T @ Given(score[:, None]).data).ravel()
-    r, n = r / len(score), len(score)
+    found, r, n = np.abs(numbers(result, ())), planted.r, len(score)
     if not any(close(found, r * by, 1) for by in (1, n / (n - 1), (n - 1) / n)):
-        spreads = [by * counts[0].std() for by in (1, votes.shape[1])]
+        spreads = [planted.spread, planted.spread / votes.shape[1]]
         relatives = [r**2] + [r * s * score.std() * by for s in spreads for by in (1, n / (n - 1))]
         relatives += [r * (s / score.std()) ** power for s in spreads for power in (1, -1)]
-        slips = {"zero-as-absent": [other / n for other in others], "not-a-correlation": relatives}
+        others = abs(Given(np.transpose([score, *planted.others])).spectrum.matrix[0, 1:])
+        slips = {"zero-as-absent": list(others), "not-a-correlation": relatives}
         raise slip(found, slips, "wrong-absence")

@@ -33,7 +33,7 @@ def described(make_model: Any, k: int) -> list[tuple[str, bool, bool]] | str:
 
 
 def _counts(seed: int) -> Cases:
-    return {f"k = {k}": (k,) for k in (3, 7 + seed % 11)}
+    return {"k = 3": (3,), "a larger k": (7 + seed % 11,)}
 
 
 def _kinds(steps: Any) -> list[str]:

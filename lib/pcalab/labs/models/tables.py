@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
-
 from pcalab.checks.functions import fresh_tables, through
 from pcalab.checks.given import Given
 from pcalab.checks.marks import Mistake, diagnose
@@ -49,12 +47,6 @@ def passes(test: Callable[..., object], *arguments: object) -> bool:
         test(*arguments)
         return True
     return False
-
-
-def shadows(rows: Array, given: Given, k: int) -> Array:
-    """The part of each prepared row that lies along the first `k` axes."""
-    W = given.spectrum.vectors[:, :k]
-    return np.asarray((W @ np.linalg.lstsq(W, rows.T)[0]).T)
 
 
 def driven_by(

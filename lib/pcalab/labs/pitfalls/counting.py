@@ -4,7 +4,7 @@ import numpy as np
 
 from pcalab.checks.functions import call
 from pcalab.checks.marks import diagnose
-from pcalab.checks.trials import Cases, pair, slip, tried_on
+from pcalab.checks.trials import Cases, first_that_holds, pair, tried_on
 from pcalab.checks.values import Array, close, numbers
 
 # rules_of_thumb(eigenvalues, share)
@@ -26,35 +26,47 @@ def _spectra(seed: int) -> Cases:
     return cases
 
 
-def _counts(result: object) -> list[Array]:
-    return [numbers(count, ()) for count in pair(result, "`kaiser, k`")]
+def _counts(result: object) -> list[float]:
+    return [float(numbers(count, ())) for count in pair(result, "`kaiser, k`")]
 
 
-def _reaching(values: Array, total: float) -> int:
-    return next(k for k in range(1, len(values) + 1) if values[:k].sum() >= total)
+def _crosses(series: Array, count: float, level: float) -> bool:
+    """Whether `level` lies between the entry at position `count` and the next."""
+    at = int(count)
+    inside = at == count and 0 <= at < len(series) - 1
+    return inside and bool(np.prod(series[at : at + 2] - level) < 0)
+
+
+def _is_kaiser(count: float, values: Array) -> bool:
+    return _crosses(values, count - 1, 1)
+
+
+def _reaches(count: float, values: Array, share: float) -> bool:
+    return _crosses(np.r_[0, values.cumsum()], count - 1, share * len(values))
 
 
 @tried_on(_spectra)
 def kaiser_count(result: object, values: Array, share: float) -> None:
-    """The first result is the number of eigenvalues above their average."""
-    (found, other), right = _counts(result), np.digitize(values.mean(), values)
-    if found != right:
-        if found == _reaching(values, share * len(values)) and other == right:
+    """The last eigenvalue that the first result keeps is above 1, and the next is below."""
+    found, other = _counts(result)
+    if not _is_kaiser(found, values):
+        if _reaches(found, values, share) and _is_kaiser(other, values):
             raise diagnose("pair-swapped", names="`kaiser, k`")
-        raise slip(found, {"off-by-one": [right - 1, right + 1]}, "wrong-kaiser")
+        near = any(_is_kaiser(found + step, values) for step in (1, -1))
+        raise diagnose("off-by-one" if near else "wrong-kaiser")
 
 
 @tried_on(_spectra, may_change=False)
 def share_count(result: object, values: Array, share: float) -> None:
-    """The second is the fewest components that reach the share."""
-    found, right = _counts(result)[1], _reaching(values, share * len(values))
-    if found != right:
+    """The second is enough components to reach the share, and one fewer would not be."""
+    found = _counts(result)[1]
+    if not _reaches(found, values, share):
         slips = {
-            "share-fixed": [_reaching(values, 0.9 * len(values))],
-            "off-by-one": [right - 1, right + 1],
-            "total-forgotten": [1],
+            "share-fixed": _reaches(found, values, 0.9),
+            "off-by-one": any(_reaches(found + step, values, share) for step in (1, -1)),
+            "total-forgotten": found == 1,
         }
-        raise slip(found, slips, "wrong-k")
+        raise first_that_holds(slips, "wrong-k")
 
 
 # shuffle_columns(X, seed)

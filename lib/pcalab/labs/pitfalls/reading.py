@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from pcalab.checks import eigenpairs, preparing
-from pcalab.checks.functions import Arguments
+from pcalab.checks.functions import Arguments, Planted
 from pcalab.checks.given import Given
 from pcalab.checks.marks import diagnose
 from pcalab.checks.trials import Cases, parallel, slip, tried_on
 from pcalab.checks.values import Array, close, close_up_to_sign, nonzero, numbers
+from pcalab.decomposition import pca
 from pcalab.labs.pitfalls.tables import centred, plain_tables
 
 # loadings_of(X, scores)
@@ -18,24 +19,19 @@ from pcalab.labs.pitfalls.tables import centred, plain_tables
 def _with_scores(seed: int) -> Cases:
     (tall,), (wide,) = plain_tables(seed).values()
     return {
-        case: (given.X, given.data @ given.spectrum.vectors[:, :k])
-        for case, given, k in [
-            ("a small table", Given(tall), 2),
-            ("a wide table, not standardised", centred(wide), 3),
+        case: (X, fit.scores.to_numpy(), Planted(loadings=fit.loadings.to_numpy()))
+        for case, X, fit in [
+            ("a small table", tall, pca(tall, 2)),
+            ("a wide table, not standardised", wide, pca(wide, 3, standardise=False)),
         ]
     }
 
 
-def _read_loadings(result: object, X: Array, scores: Array) -> tuple[Array, Array]:
-    """What was found, and what is right: the weights that rebuild z-scores from unit scores."""
-    found = eigenpairs.columns(nonzero(numbers(result)), X.shape[1], scores.shape[1])
-    return found, np.linalg.lstsq(Given(scores).data, Given(X).data)[0].T
-
-
 @tried_on(_with_scores)
-def loading_sizes(result: object, X: Array, scores: Array) -> None:
+def loading_sizes(result: object, X: Array, scores: Array, planted: Planted) -> None:
     """Each loading is as large as the correlation."""
-    (found, right), given = _read_loadings(result, X, scores), Given(X)
+    right, given = planted.loadings, Given(X)
+    found = eigenpairs.columns(nonzero(numbers(result)), *right.shape)
     if any(
         close(np.abs(found), np.abs(right) * by) for by in (*given.conventions, *given.stretches)
     ):
@@ -53,9 +49,10 @@ def loading_sizes(result: object, X: Array, scores: Array) -> None:
 
 
 @tried_on(_with_scores, may_change=False)
-def loading_signs(result: object, X: Array, scores: Array) -> None:
+def loading_signs(result: object, X: Array, scores: Array, planted: Planted) -> None:
     """Each has the correlation's sign, unless its whole column is mirrored."""
-    found, right = _read_loadings(result, X, scores)
+    right = planted.loadings
+    found = eigenpairs.columns(nonzero(numbers(result)), *right.shape)
     clear = np.abs(right) > 1e-3
     if not close_up_to_sign(np.sign(found) * clear, np.sign(right) * clear):
         raise diagnose("signs-lost" if (found >= 0).all() else "wrong-loadings")
@@ -65,22 +62,23 @@ def loading_signs(result: object, X: Array, scores: Array) -> None:
 
 
 def _classes(seed: int, names: list[Any], sizes: list[int]) -> Arguments:
-    random = np.random.default_rng(seed)
-    members = random.permutation(np.repeat(range(len(sizes)), sizes))
-    centres = np.linspace(-1, 1, len(sizes))[:, None] * [0.4, 3, 1] + random.normal(
-        0, 0.1, (len(sizes), 3)
-    )
-    given = centred(centres[members] + random.normal(size=(len(members), 3)) * [4, 1, 0.8])
-    return given.data @ given.spectrum.vectors[:, : 2 + len(sizes) % 2], np.array(names)[members]
+    """Scores that are the sum of a centre for each class, and of noise with mean 0 in each."""
+    random, k = np.random.default_rng(seed), 2 + len(sizes) % 2
+    members = np.repeat(range(len(sizes)), sizes)
+    centres = np.linspace(-1, 1, len(sizes))[:, None] * [1, 3, 0.7][:k]
+    centres += random.normal(0, 0.1, centres.shape)
+    centres -= np.average(centres, axis=0, weights=sizes)
+    noise = np.vstack([centred(random.normal(size=(n, k)) * [4, 1, 0.8][:k]).data for n in sizes])
+    planted = Planted(centres=centres, noise=noise, sizes=np.repeat(sizes, sizes))
+    order = random.permutation(len(members))
+    return (centres[members] + noise)[order], np.array(names)[members][order], planted
 
 
-def _between(result: object, scores: Array, labels: Array) -> None:
-    found, n = nonzero(numbers(result, (scores.shape[1],))), len(scores)
-    members = (labels[:, None] == np.unique(labels)).astype(float)
-    sizes, means = members.sum(axis=0), np.linalg.lstsq(members, scores)[0]
-    squares, total = members.T @ (scores - members @ means) ** 2, scores.var(axis=0)
-    right = 1 - squares.sum(axis=0) / n / total
-    corrected = sizes / (sizes - 1) @ squares / n / total  # each class's variance over N − 1
+def _between(result: object, scores: Array, labels: Array, planted: Planted) -> None:
+    found, total = nonzero(numbers(result, (scores.shape[1],))), scores.var(axis=0)
+    means, sizes, squares = planted.centres, planted.sizes, planted.noise**2 / len(scores) / total
+    right = 1 - squares.sum(axis=0)
+    corrected = sizes / (sizes - 1) @ squares  # each class's variance over N − 1
     for by in centred(scores).conventions:
         if any(
             close(found, share, 1)
@@ -97,20 +95,17 @@ def _between(result: object, scores: Array, labels: Array) -> None:
     raise slip(found, slips, "wrong-between", preparing.factor)
 
 
-equal_classes = tried_on(lambda seed: {"three equal classes": _classes(seed, [1, 2, 3], [20] * 3)})(
-    _between
-)
+def _equal(seed: int) -> Cases:
+    return {"three equal classes": _classes(seed, [1, 2, 3], [20] * 3)}
 
 
-@tried_on(
-    lambda seed: {
+def _unequal(seed: int) -> Cases:
+    trees = ["oak", "ash", "elm", "yew"]
+    return {
         "three unequal classes": _classes(seed, [1, 2, 3], [31, 9, 16]),
-        "four classes named by words": _classes(
-            seed, ["oak", "ash", "elm", "yew"], [8, 25, 12, 15]
-        ),
-    },
-    may_change=False,
-)
-def any_classes(result: object, scores: Array, labels: Array) -> None:
-    """It copes with classes of any number, size and name."""
-    _between(result, scores, labels)
+        "four classes named by words": _classes(seed, trees, [8, 25, 12, 15]),
+    }
+
+
+equal_classes = tried_on(_equal)(_between)
+any_classes = tried_on(_unequal, may_change=False)(_between)

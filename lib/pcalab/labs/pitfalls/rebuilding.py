@@ -4,7 +4,7 @@ import numpy as np
 
 from pcalab.checks.given import Given
 from pcalab.checks.marks import diagnose
-from pcalab.checks.trials import Cases, parallel, slip, tried_on
+from pcalab.checks.trials import Cases, first_that_holds, parallel, slack, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
 from pcalab.labs.pitfalls.tables import centred, plain_tables
 
@@ -23,16 +23,22 @@ def _along_the_axes(result: object, X: Array, W: Array) -> None:
     found, deviations = nonzero(numbers(result)), centred(X).data
     if found.shape == (len(X), W.shape[1]):
         raise diagnose("scores-only")
-    kept, scaled = ((W @ np.linalg.lstsq(W, table.T)[0]).T for table in (deviations, Given(X).data))
-    if close(shaped(found, X.shape), kept + X.mean(axis=0)):
-        return
-    if not close(found := centred(found).data, kept):
+    error, found = slack(found, np.abs(deviations).max()), centred(shaped(found, X.shape)).data
+    off = np.linalg.svd(W)[0][:, W.shape[1] :]
+
+    def vanish(*gaps: Array) -> bool:
+        return all(np.abs(gap).max() <= error for gap in gaps)
+
+    if not vanish((found - deviations) @ W, found @ off):
+        scaled = (found, found / X.std(axis=0))
         slips = {
-            "nothing-lost": [deviations],
-            "residual": [deviations - kept, kept - deviations],
-            "unasked-scaling": [scaled],
+            "nothing-lost": parallel(found, deviations),
+            "residual": vanish(found @ W) and parallel(found @ off, deviations @ off),
+            "unasked-scaling": any(
+                vanish(each @ off) and parallel(each @ W, Given(X).data @ W) for each in scaled
+            ),
         }
-        raise slip(found, slips, "wrong-rebuild", parallel)
+        raise first_that_holds(slips, "wrong-rebuild")
 
 
 along_the_axes = tried_on(_with_axes)(_along_the_axes)

@@ -1,9 +1,11 @@
 """How far an axis moves."""
 
+from typing import Any
+
 import numpy as np
 
 from pcalab.checks import eigenpairs
-from pcalab.checks.functions import call, fresh_tables, trial
+from pcalab.checks.functions import Planted, call, fresh_tables, trial
 from pcalab.checks.given import Given
 from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.trials import Cases, slip, tried_on
@@ -66,15 +68,14 @@ def _axes_apart(seed: int, *angles: float) -> Cases:
     random, cases = np.random.default_rng(seed), {}
     for d, angle in enumerate(np.radians(angles + random.uniform(0, 9, len(angles))), start=3):
         u, across = np.linalg.qr(random.normal(size=(d, 2)))[0].T.copy()
-        cases[f"two axes with {d} entries"] = (u, np.cos(angle) * u + np.sin(angle) * across)
+        v = np.cos(angle) * u + np.sin(angle) * across
+        cases[f"two axes with {d} entries"] = (u, v, Planted(angle=min(angle, np.pi - angle)))
     return cases
 
 
-def _read_angle(result: object, u: Array, v: Array) -> bool:
+def _read_angle(result: object, u: Array, v: Array, planted: Planted) -> bool:
     """Whether the angle is in degrees and not in radians. Anything else is raised."""
-    found = numbers(result, ())
-    chord, diagonal = sorted(np.linalg.norm([u - v, u + v], axis=1))
-    angle = 2 * np.arctan2(chord, diagonal)
+    found, angle = numbers(result, ()), planted.angle
     if close(found, np.degrees(angle), 360):
         return True
     if close(found, angle, 10):
@@ -84,16 +85,13 @@ def _read_angle(result: object, u: Array, v: Array) -> bool:
 
 
 @tried_on(lambda seed: _axes_apart(seed, 12, 61), may_change=False)
-def in_degrees(result: object, u: Array, v: Array) -> None:
+def in_degrees(*outcome: Any) -> None:
     """It gives an acute angle, in degrees."""
-    if not _read_angle(result, u, v):
+    if not _read_angle(*outcome):
         raise diagnose("radians")
 
 
-@tried_on(lambda seed: _axes_apart(seed, 155, 104))
-def either_sign(result: object, u: Array, v: Array) -> None:
-    """Negating an axis makes no difference."""
-    _read_angle(result, u, v)
+either_sign = tried_on(lambda seed: _axes_apart(seed, 155, 104))(_read_angle)
 
 
 def same_axis(function: object, seed: int = 0) -> None:
@@ -113,4 +111,4 @@ def same_axis(function: object, seed: int = 0) -> None:
         raise (
             diagnose("cosine-past-one") if mistake.code in ("raises", "not-finite") else mistake
         ) from None
-    _read_angle(same, u, u)
+    _read_angle(same, u, u, Planted(angle=0))
