@@ -71,7 +71,7 @@ def run(source, names):
 
 
 def stand_in_for_the_grader(monkeypatch):
-    monkeypatch.setattr(grade, "Job", StandIn)
+    monkeypatch.setattr("pcalab_instructor.records.grading.Job", StandIn)
     monkeypatch.setattr(grade, "Pool", lambda *_, **__: nullcontext())
     monkeypatch.setattr(grade.proof, "warm_up", lambda *_: None)
 

@@ -38,8 +38,8 @@ def run(course: Course, name: str | None = None) -> int:
                 _write(lab, release.for_students)
                 for note in checked[lab][1]:
                     print(f"  {note}")
-    for note in pool.shared.notes:
-        print(note)
+    for data_set in pool.shared.data_sets.values():
+        print(data_set.note)
     return 0
 
 

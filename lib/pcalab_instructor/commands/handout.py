@@ -14,9 +14,8 @@ from tempfile import TemporaryDirectory
 import pcalab
 from pcalab_instructor.commands import build
 from pcalab_instructor.commands.init import KIT
-from pcalab_instructor.course import Course, CourseError, Lab, notebooks, write_atomically
-from pcalab_instructor.course.release import Release
-from pcalab_instructor.course.sandbox_settings import Sandbox, SharedData
+from pcalab_instructor.course import Course, CourseError, Lab, cache, notebooks, write_atomically
+from pcalab_instructor.course.sandbox_settings import SharedData
 from pcalab_instructor.course.submissions import Files
 from pcalab_instructor.lms.archives import zipped
 
@@ -51,8 +50,8 @@ def released(course: Course, names: Sequence[str] = ()) -> dict[Lab, Files]:
 
 
 def _checked(lab: Lab) -> Files:
-    """The release is made afresh, so it is free of whatever running it has left behind."""
-    release = Release.of(lab)
+    """The release is made from `source/`, so it is free of what running it has left behind."""
+    release = cache.release(lab)
     try:
         paths = [lab.folder("release") / source.name for source in lab.sources]
         on_disk = [cell.text for path in paths for cell in notebooks.read(path.read_bytes())]
@@ -71,15 +70,13 @@ def data_sets(course: Course) -> tuple[Files, str]:
 
     The other files that the grader may read are left out, because they may be hidden test data.
     """
-    SharedData.of(course)  # It says what is wrong with the setting, or with a file.
     files: Files = {}
     credits = []
-    for name in Sandbox(config=course.config).data_sets:
-        home, _, function = name.rpartition(".")
-        paths, _, _ = getattr(module := import_module(home), function)()
+    for name, (paths, _, _) in SharedData.of(course).data_sets.items():
+        home = name.rpartition(".")[0]
         files |= {f"data/{path.name}": path.read_bytes() for path in paths}
         if paths:
-            credits.append(getattr(module, "CREDIT", ""))
+            credits.append(getattr(import_module(home), "CREDIT", ""))
         else:
             print(f"The files of {home} are not on this machine, so students will download them.")
     return files, "\n\n".join(["\n## Data", *credits]) if any(credits) else ""

@@ -38,7 +38,9 @@ def run(course: Course, names: Sequence[str] = ()) -> int:
         if page.errors:
             print(f"{page.path} shows no output for {len(page.errors)} cell(s). {page.errors[0]}")
     shown = ", ".join(lab.name for lab in labs) or "none, as none has been built"
-    print("\n".join([*data.notes, f"Wrote {folder / 'index.html'}. Its labs: {shown}."]))
+    for data_set in data.data_sets.values():
+        print(data_set.note)
+    print(f"Wrote {folder / 'index.html'}. Its labs: {shown}.")
     return 0
 
 

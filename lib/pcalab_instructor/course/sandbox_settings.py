@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from traitlets import Dict, List, TraitError, Unicode
 from traitlets.config import Configurable
@@ -22,11 +23,17 @@ class Sandbox(Configurable):
     ).tag(config=True)
 
 
+class DataSet(NamedTuple):
+    files: list[Path]
+    environment: dict[str, str]
+    note: str
+
+
 @dataclass(frozen=True)
 class SharedData:
     files: list[Path]
     environment: dict[str, str]
-    notes: list[str]
+    data_sets: dict[str, DataSet]  # by the dotted name of each one's function
 
     @classmethod
     def of(cls, course: Course) -> "SharedData":
@@ -35,17 +42,16 @@ class SharedData:
             raise CourseError(f"c.Sandbox has no {min(strange)!r}. It has: {', '.join(known)}.")
         try:
             settings = Sandbox(config=course.config)
-            data_sets = [import_item(name)() for name in settings.data_sets]
+            data_sets = {name: DataSet(*import_item(name)()) for name in settings.data_sets}
         except (TraitError, ImportError, ValueError) as error:
             raise CourseError(f"c.Sandbox in nbgrader_config.py: {error}") from error
         files = [(course.root / Path(name).expanduser()).resolve() for name in settings.readable]
         for path in files:
             if not path.exists():
                 raise CourseError(f"c.Sandbox.readable names {path}, which does not exist.")
-        found = cls(files, {}, [])
-        for paths, environment, note in data_sets:
-            found.files.extend(paths)
-            found.environment.update(environment)
-            found.notes.append(note)
+        found = cls(files, {}, data_sets)
+        for each in data_sets.values():
+            found.files.extend(each.files)
+            found.environment.update(each.environment)
         found.environment.update(settings.environment)
         return found

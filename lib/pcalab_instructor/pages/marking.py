@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -28,15 +29,18 @@ class MarkingPages:
 
     def __init__(self, ledger: Ledger, found: list[Standing]) -> None:
         self._ledger, self._standings = ledger, {each.student: each for each in found}
-        lab, self._views, texts = ledger.lab, {}, {}
+        lab, views, texts = ledger.lab, {}, {}
         facts = {name: guides.function(lab, x, "facts") for name, x in ledger.guides.items()}
         self.unreadable: set[Key] = set()  # The answer may be in a file that the page cannot show.
-        for key, question in ledger.answers.items():
-            if question.waits or question.details or (question.manual and question.by_hand):
-                view = self._view(key, facts.get(question.name))
-                self._views[key], texts[key] = view, " ".join(c.source for c in view["cells"])
-                if not view["cells"]:
-                    self.unreadable.add(key)
+        with ThreadPoolExecutor() as pool:  # Pillow releases the interpreter's lock.
+            for key, question in ledger.answers.items():
+                if question.waits or question.details or (question.manual and question.by_hand):
+                    view = self._view(key, facts.get(question.name))
+                    views[key] = pool.submit(_smaller_view, view)
+                    texts[key] = " ".join(cell.source for cell in view["cells"])
+                    if not view["cells"]:
+                        self.unreadable.add(key)
+        self._views = {key: view.result() for key, view in views.items()}
         self.keys = [
             key
             for name in ledger.rubrics
@@ -74,8 +78,8 @@ class MarkingPages:
             "cause": standing.cause,
             "elsewhere": question.manual
             and question.name not in (lab.key(question.notebook, cell.name) for cell in cells),
-            "cells": [_smaller(cell) for cell in cells],
-            "evidence": [*map(_smaller_output, evidence)],
+            "cells": cells,
+            "evidence": evidence,
             "facts": _facts(facts, work) if cells else "",
         }
 
@@ -152,6 +156,11 @@ def _facts(facts: Callable[[Work], str] | None, work: Work) -> Markup:
         return prose.answer(facts(work)) if facts else Markup()
     except Exception as error:
         return Markup("<p>The guide could not work this out: {}</p>").format(repr(error))
+
+
+def _smaller_view(view: dict[str, Any]) -> dict[str, Any]:
+    cells, evidence = map(_smaller, view["cells"]), map(_smaller_output, view["evidence"])
+    return {**view, "cells": [*cells], "evidence": [*evidence]}
 
 
 def _smaller(cell: WorkCell) -> WorkCell:

@@ -60,14 +60,12 @@ def thumbnail(address: str, size: tuple[int, int] = SIZE) -> str:
         image = Image.open(io.BytesIO(base64.b64decode(data)), formats=formats)
         if image.width * image.height > MOST_PIXELS:
             return ""
-        small = ImageOps.exif_transpose(image).convert(
-            "RGBA"
-        )  # A phone's photo may be on its side.
+        upright = ImageOps.exif_transpose(image).convert("RGBA")  # A photo may be on its side.
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return ""
-    small.thumbnail(size, Image.Resampling.BILINEAR)
-    paper, buffer = Image.new("RGB", small.size, "white"), io.BytesIO()
-    paper.paste(small, mask=small)
+    paper, buffer = Image.new("RGB", upright.size, "white"), io.BytesIO()
+    paper.paste(upright, mask=upright)
+    paper.thumbnail(size, Image.Resampling.BILINEAR)
     paper.save(buffer, "WEBP", quality=70, method=1)
     return f"data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
