@@ -115,7 +115,7 @@ def _because(line: Line) -> str:
 
 
 def _fill(target: Upload, found: list[Standing], folder: Path) -> None:
-    points, source = found[0].points, target.sheet.path
+    points, source, system = found[0].points, target.sheet.path, target.listed.system
     target.fill({each.student: each.total for each in found if each.total is not None}, points)
     path = folder / f"{source.stem.removesuffix('-filled')}-filled{source.suffix}"
     write_atomically(path, bytes(target.sheet))
@@ -125,8 +125,10 @@ def _fill(target: Upload, found: list[Standing], folder: Path) -> None:
         scale = f"scaled from {points:g} to {target.out_of:g}"
     say(f"{len(target.filled):>6} marks under {target.sheet.header[target.column]!r}, {scale}")
     tally("of them replace another mark", target.replaced)
+    zeros = [each.student for each in found if each.total == 0 and system.skips_zeros]
+    tally(f"with 0, which some versions of {system.name} skip, so look at them there", zeros)
     tally("excused, and left so", target.excused)
     tally("unmatched, to enter by hand", [" ".join(pair) for pair in target.unmatched.items()])
     rows = [f"line {row.line}: {' '.join(row.cells[:3])!r}" for row in target.unclaimed]
     tally("rows with no work matched to them, left as they were", rows)
-    notes(target.likely_cause if target.unmatched else "", target.listed.system.upload_advice)
+    notes(target.likely_cause if target.unmatched else "", system.upload_advice)

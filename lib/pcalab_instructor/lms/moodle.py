@@ -27,6 +27,7 @@ class Moodle(System):
     name = "Moodle"
     names_groups = current_only = ids_change = True
     times_are_in = "Moodle's grading worksheet"
+    skips_zeros = True
     upload_advice = "Upload the marks before the feedback, or Moodle skips them as out of date."
 
     def origins(self, files: list[File], lab: Lab, roster: Roster | None) -> dict[File, Origin]:

@@ -56,6 +56,7 @@ class System:
     times_are_in = ""  # where to find hand-in times that the download lacks
     matched_by = ""  # the title of a column that its gradebook export should have
     upload_advice = ""
+    skips_zeros = False  # some of its versions take an uploaded 0 for a blank
 
     def origins(self, files: list[File], lab: Lab, roster: Roster | None) -> dict[File, Origin]:
         """The origins of those files of a download that this system named."""

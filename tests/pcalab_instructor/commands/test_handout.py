@@ -144,14 +144,21 @@ def test_one_command_starts_the_labs_offline_wherever_they_are(course, real_data
 
     assert "Installing" in run(sys.executable, folder / "start.py", "--version")
     folder = folder.rename(tmp_path / "moved")
+    work = folder / "my-work"
+    (work / "01-wine/Lab01.ipynb").write_text("my answers")
+    shutil.rmtree(work / "03-legco")  # as if it came only with the later handout
+    for name, data in contents.items():
+        write_atomically(folder / name, data)
     (tmp_path / "report.py").write_text(REPORT)  # JupyterLab runs it as its settings.
     said = run(sys.executable, folder / "start.py", f"--config={tmp_path / 'report.py'}")
-    assert said.splitlines() == [str(folder), str(folder / "data")]
+    assert said.splitlines()[-2:] == [str(work), str(folder / "data")]
+    assert "You have begun 01-wine" in said
+    assert (work / "01-wine/Lab01.ipynb").read_text() == "my answers"
     environment["PCALAB_DATA"] = str(folder / "data")
     run(python := libraries / "bin" / "python", "-c", IMPORT_ALL)
     for lab in map(course.lab, ["02-projection", "03-legco"]):  # the assignment, and the data
-        shutil.copy(lab.sources[0], folder / lab.name / "solved.ipynb")
-        run(python, "-m", "IPython", "solved.ipynb", cwd=folder / lab.name)
+        shutil.copy(lab.sources[0], work / lab.name / "solved.ipynb")
+        run(python, "-m", "IPython", "solved.ipynb", cwd=work / lab.name)
 
 
 def test_a_week_holds_only_its_labs(lab):

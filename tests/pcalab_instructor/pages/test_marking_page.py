@@ -160,6 +160,18 @@ def test_assistants_share_the_work_and_a_dispute_is_settled_on_the_page(lab, bro
     assert sorted(each.score for each in questions(lab, FREE).values()) == [3, 3, 5, 5]
 
 
+def test_the_page_asks_before_it_closes_on_marks_that_are_in_no_file(lab, browser):
+    mark.run(lab)
+    marker, asked = Marker(browser, mark.page(lab)), []
+    marker.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    marker.press("1 Enter")
+    marker.page.reload()
+    assert asked == ["beforeunload"]
+    marker.save()
+    marker.page.reload()
+    assert asked == ["beforeunload"]
+
+
 def test_a_page_that_cannot_keep_the_work_says_so(lab, browser):
     mark.run(lab)
     page = browser.new_page()

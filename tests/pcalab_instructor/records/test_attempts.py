@@ -77,6 +77,23 @@ def test_moodles_times_extensions_and_drafts_count(term):
     assert "draft" in term("status")
 
 
+def test_a_zero_that_moodle_may_skip_is_listed(term):
+    term.configure(due=DUE, penalty_per_day=0.5)
+    term.grade({FOLDER: work(98)})
+    assert term.totals(worksheet(term, 3)) == {"4101": "50"}
+    assert "with 0" not in term.said
+    assert term.totals(worksheet(term, 4)) == {"4101": "0"}
+    assert "1 with 0, which some versions of Moodle skip" in term.said
+
+
+def test_a_time_that_is_written_down_replaces_canvass_late_marker(term):
+    term.configure(due=DUE, penalty_per_day=0.1)
+    term.grade({samples.path("Canvas", 1, late=True): work(98)})
+    assert term.totals() == {"4101": "90"}
+    (term.lab.folder("submitted", "4101") / "timestamp.txt").write_text("2026-03-05 10:00:00 UTC")
+    assert term.totals() == {"4101": "70"}
+
+
 def test_an_old_worksheet_does_not_date_new_work(term):
     term.configure(due=DUE, penalty_per_day=0.1)
     term.grade({FOLDER: work(48)})

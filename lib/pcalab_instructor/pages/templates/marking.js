@@ -34,6 +34,8 @@ function change(key, value) {
   keep(key, { ...value, at: kept.get("changed") });
 }
 
+const unsaved = () => (kept.get("changed") ?? 0) > (kept.get("saved") ?? 0);
+
 /** A change of this browser's, unless it was imported before this page was made. */
 function pending(key, imported = {}) {
   const value = kept.get(key);
@@ -205,9 +207,8 @@ function draw() {
   const done = answers.filter((each) => verdictOf(each).done).length;
   Object.assign($("#progress"), { value: done, max: answers.length });
   $("#count").textContent = `${done} of ${answers.length} marked`;
-  const unsaved = (kept.get("changed") ?? 0) > (kept.get("saved") ?? 0);
-  $("#save").classList.toggle("due", unsaved);
-  $("#save span").textContent = unsaved ? "Save the new marks to a file" : "Save the marks to a file";
+  $("#save").classList.toggle("due", unsaved());
+  $("#save span").textContent = unsaved() ? "Save the new marks to a file" : "Save the marks to a file";
 }
 
 function show(answer) {
@@ -288,6 +289,8 @@ if (answers.length) {
   $("dialog form").onsubmit = ({ target: { elements } }) =>
     setWeight(elements.title.value.trim(), elements.points.valueAsNumber);
   addEventListener("keydown", onKey);
+  // A private window forgets its storage, and a page cannot tell whether it is in one.
+  addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
   addEventListener("storage", () => (load(), draw()));
   for (const part of document.querySelectorAll("header, main, footer")) part.hidden = false;
   show(answers.find((each) => !verdictOf(each).done) ?? answers[0]);

@@ -12,6 +12,7 @@ import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+WORK = HERE / "my-work"
 WHEEL = HERE / "$wheel"
 LIBRARIES = Path.home() / ".pcalab" / "python{}.{}".format(*sys.version_info)
 PROGRAMS = LIBRARIES / ("Scripts" if os.name == "nt" else "bin")
@@ -40,6 +41,16 @@ def install() -> None:
     record.write_text(WHEEL.name)
 
 
+def take_in_new_labs() -> None:
+    """Answers are kept in a folder that no handout has, so unzipping one cannot overwrite them."""
+    WORK.mkdir(exist_ok=True)
+    for lab in sorted({path.parent for path in HERE.glob("[!.]*/*.ipynb")} - {WORK}):
+        if (WORK / lab.name).exists():
+            print("You have begun", lab.name, "in", WORK, "so the new copy stays in", lab)
+        else:
+            lab.rename(WORK / lab.name)
+
+
 def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (A student's Python may be older than ours.)
         sys.exit("The labs need Python 3.11 or later. This is " + sys.version.split()[0] + ".")
@@ -49,11 +60,15 @@ def main() -> int:
         install()
     except subprocess.CalledProcessError:
         sys.exit("The installation did not finish: see the message above, then run this again.")
+    try:
+        take_in_new_labs()
+    except OSError as error:
+        sys.exit("Close any program that has a lab open, and run this again. " + str(error))
     os.environ["PATH"] = str(PROGRAMS) + os.pathsep + os.environ.get("PATH", "")
     if (HERE / "data").is_dir():
         os.environ.setdefault("PCALAB_DATA", str(HERE / "data"))
     signal.signal(signal.SIGINT, lambda *_: None)  # JupyterLab answers Ctrl-C itself.
-    return subprocess.call([PYTHON, "-m", "jupyterlab", *sys.argv[1:]], cwd=HERE)
+    return subprocess.call([PYTHON, "-m", "jupyterlab", *sys.argv[1:]], cwd=WORK)
 
 
 if __name__ == "__main__":
