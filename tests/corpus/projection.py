@@ -289,6 +289,10 @@ WRONG = [
         project=AXES + "W_3D = W_2D" + SCORES,
         scatter=projection_figures.both("P2, P3 = Z_pca2, Z @ eigen_vecs[:, :3]"),
     ),
+    wrong(
+        "W as rows, which stops two cells", "transposed", 1, project=AXES + "W_3D = W_3D.T" + SCORES
+    ),
+    r("R over samples, which stops the later cells", "over-samples", "np.corrcoef(Z)"),
     wrong("W transposed", "transposed", 1, project=AXES + SCORES + "\nW_3D = W_3D.T"),
     wrong(
         "2-D scores cut from wrong 3-D ones",

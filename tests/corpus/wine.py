@@ -2,7 +2,8 @@
 
 from textwrap import indent
 
-from corpus import right, wrong
+import pcalab
+from corpus import Case, right, wrong
 
 GROUPS = 'class_means = wine.groupby("Class label")'
 PRODUCT = "\nR = Z.T @ Z / len(Z)"
@@ -15,6 +16,14 @@ PANEL = """
 fig, ax = plt.subplots(subplot_kw={"projection": "3d"})
 ax.set(xlabel="PC 1", ylabel="PC 2", zlabel="PC 3")
 """
+WINE = pcalab.load_wine()
+FIT = pcalab.pca(WINE, hue="Class label")
+VALUES, VECTORS, POINTS = (
+    each.to_numpy().round(8).tolist()
+    for each in (FIT.eigenvalues, FIT.axes, FIT.scores.iloc[:, :3])
+)
+MEANS = WINE.groupby("Class label").mean().round(2).to_numpy().tolist()
+PAIRS = "eigen_vals, eigen_vecs = vals[::-1], vecs[:, ::-1]\n"
 OD = "OD280/OD315 of diluted wines"
 
 
@@ -314,4 +323,90 @@ WRONG = [
     ),
 ]
 
-CASES = [*RIGHT, *WRONG]
+PASTED = [
+    wrong(
+        "means pasted into a frame",
+        "pasted",
+        1,
+        class_means=f"class_means = pd.DataFrame({MEANS}, [1, 2, 3], features)",
+    ),
+    wrong(
+        "eigenvalues pasted",
+        "pasted",
+        2,
+        eigenpairs=f"{EIGH}{PAIRS}eigen_vals = np.array({VALUES})",
+    ),
+    wrong(
+        "eigenpairs pasted in an earlier cell",
+        "pasted",
+        4,
+        eigenpairs="eigen_vals, eigen_vecs = np.array(seen[0]), np.array(seen[1])",
+        class_means=f"{GROUPS}.mean()\nseen = {VALUES}, {VECTORS}",
+    ),
+    wrong(
+        "scores pasted, and then plotted",
+        "pasted",
+        1,
+        project=f"W_3D = eigen_vecs[:, :3]\nZ_pca = np.array({POINTS})",
+    ),
+    wrong(
+        "points pasted into the plot",
+        "pasted",
+        2,
+        scatter=f"{PANEL}ax.scatter(*np.array({POINTS}).T, c=Y_wine)",
+    ),
+    right(
+        "eigenvalues compared with pasted ones",
+        eigenpairs=f"{EIGH}{PAIRS}eigen_vals = eigen_vals.round(8)\nexpected = {VALUES}",
+    ),
+    right(
+        "eigenvalues from the student's own copy, and then compared",
+        eigenpairs=f"""
+        from sklearn.datasets import load_wine
+        vals, vecs = np.linalg.eigh(np.corrcoef(load_wine().data.T))
+        {PAIRS}
+        print(np.allclose(eigen_vals, {VALUES}))""",
+    ),
+    right(
+        "eigenvalues from a helper in an earlier cell, and then asserted",
+        class_means=f"{GROUPS}.mean()\ndef pairs(): return np.linalg.eigh(np.corrcoef(X_wine.T))",
+        eigenpairs=f"vals, vecs = pairs()\n{PAIRS}assert np.allclose(eigen_vals, {VALUES})",
+    ),
+]
+
+STOPPED = [
+    wrong(
+        "R over wines, which stops Exercise 7",
+        "over-samples",
+        1,
+        standardise="Z = (X_wine - X_wine.mean(0)) / X_wine.std(0)\nR = np.corrcoef(Z)",
+    ),
+    wrong(
+        "rows for W, which stops its cell",
+        "transposed",
+        1,
+        project="W_3D = eigen_vecs[:3]" + SCORES,
+    ),
+    wrong("one column for W", "shape", 1, project="W_3D = eigen_vecs[:, 3]" + SCORES),
+    wrong(
+        "a comma after Z",
+        "wrapped",
+        2,
+        standardise="Z = (X_wine - X_wine.mean(0)) / X_wine.std(0)," + PRODUCT,
+    ),
+    wrong(
+        "a second slip in the cell that was stopped",
+        "transposed",
+        2,
+        project="W_3D = eigen_vecs[:3]\nZ_pca = X_wine @ W_3D",
+    ),
+    Case(
+        "a slip, and then a blank",
+        {"eigenpairs": "eigen_vals, eigen_vecs = np.linalg.eigh(R)", "explained": "shares = ..."},
+        "ascending",
+        ("test-eigenpairs", "test-explained"),
+        4,
+    ),
+]
+
+CASES = [*RIGHT, *WRONG, *PASTED, *STOPPED]

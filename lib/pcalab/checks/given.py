@@ -92,7 +92,7 @@ class Given:
 
     def products(self, table: Array) -> Array:
         """The matrix of the products of a table's columns."""
-        return np.asarray(table.T @ table / (len(table) if self.average else 1))
+        return np.asarray(np.inner(table.T, table.T) / (len(table) if self.average else 1))
 
     def tables(self) -> Iterator[Array]:
         """The right prepared table; then the student's, and theirs as scikit-learn centres it."""

@@ -50,13 +50,16 @@ def numbers(
 
 def shaped(array: Array, shape: Shape) -> Array:
     """`array` with the given shape, or the mistake that says how it differs."""
+    found = array.shape
     if len(shape) < 2 and array.squeeze().ndim <= len(shape):
         array = array.reshape(-1) if shape else array.reshape(())
     if _fits(array.shape, shape):
         return array
-    wanted = str(shape).replace("None", "any length")
-    code = "transposed" if _fits(array.shape[::-1], shape) else "shape"
-    raise diagnose(code, found=array.shape, wanted=_IN_WORDS.get(tuple(shape), wanted))
+    if found[:1] == (1,) and len(found) > 2 and _fits(found[1:], shape):
+        raise diagnose("wrapped")
+    code = "transposed" if _fits(found[::-1], shape) else "shape"
+    said, wanted = (_IN_WORDS.get(tuple(each), str(each)) for each in (found, shape))
+    raise diagnose(code, found=said, wanted=wanted.replace("None", "any length"))
 
 
 def nonzero(array: Array) -> Array:
@@ -118,7 +121,8 @@ def _as_array(value: Any) -> Array:
         if array.dtype == object:
             array = np.array(array.tolist())
     except (TypeError, ValueError):
-        raise diagnose("not-numbers", what="has parts of different lengths") from None
+        what = "has parts of different lengths, as two results under one name would"
+        raise diagnose("not-numbers", what=what) from None
     if array.dtype.kind not in "biufc":
         raise diagnose("not-numbers", what="holds text or other objects")
     return array.astype(complex if array.dtype.kind == "c" else float)

@@ -39,7 +39,7 @@ def shares(found: object, given: Given, values: object = None) -> None:
     options = list(_shares(given, values))
     if any(close(parts, option) for option in options):
         return
-    parts = numbers(parts, (given.d,))
+    parts = numbers(found, (given.d,))
     if close(parts[::-1], options[0]):
         raise diagnose("ascending")
     for option in options:
@@ -56,7 +56,7 @@ def running_total(found: object, given: Given, values: object = None, parts: obj
     sums = [np.tri(len(option)) @ option for option in options]
     if any(close(totals, wanted) for wanted in sums):
         return
-    totals = numbers(totals, (given.d,))
+    totals = numbers(found, (given.d,))
     in_percent = any(close(totals, 100 * wanted) for wanted in sums)
     raise diagnose("percentages" if in_percent else "not-cumulative")
 

@@ -11,14 +11,13 @@ import numpy as np
 import pandas as pd
 
 from pcalab.checks.functions import trial
-from pcalab.checks.marks import Mistake, diagnosis
+from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.values import COARSEST, numbers
 from pcalab.exercises.exercise import Criterion
 from pcalab.exercises.scope import Function, Scope, parameters
 
 DRAWS = 5
 """How many inputs a function is tried on, for each seed."""
-WRONG_KIND = diagnosis("wrong-kind", "An answer of the wrong kind", "This should be {wanted}.")
 _TEXT, _TRUTH = "text, in quotes", "`True` or `False`"
 
 
@@ -141,7 +140,7 @@ def check_form(found: Any, form: Any) -> None:
     """Raise a mistake unless `found` has a form that `form_of` gave."""
     if form in (_TEXT, _TRUTH):
         if not (isinstance(found, str) if form == _TEXT else shape_of(found) == ()):
-            raise WRONG_KIND(wanted=form)
+            raise diagnose("wrong-kind", wanted=form)
     elif form is not None:
         numbers(found, tuple(form), gaps=True)
 

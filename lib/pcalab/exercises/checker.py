@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from pcalab import check_cells as cells
 from pcalab.checks import marks as sheets
 from pcalab.checks.marks import Diagnosis, Mistake
-from pcalab.exercises import advice, kernel, ready_made, records, results
+from pcalab.exercises import advice, kernel, ready_made, records, rerun, results
 from pcalab.exercises.answers import Answer, values
 from pcalab.exercises.exercise import Criterion, Exercise, Mistakes
 from pcalab.exercises.results import Line, Result, Score
@@ -131,11 +131,19 @@ class Checker:
         """Add a part that tests a property. See `Exercise.part`."""
         _draft(_caller()).exercise.part(name, test, weight)
 
-    def marks(self, seed: int = 1, *, own_work: bool = False, practice: bool = False) -> Score:
+    def marks(
+        self,
+        seed: int = 1,
+        *,
+        own_work: bool = False,
+        practice: bool = False,
+        computed: bool = False,
+    ) -> Score:
         """Mark the exercise out of the cell's points. A test cell must end on this call.
 
         Functions are tried on the visible inputs and on those of `seed`. `own_work` rules out
-        ready-made PCA, and `practice` lets the visible check know the right values.
+        ready-made PCA, `computed` rules out typed numbers, and `practice` lets the visible check
+        know the right values.
         """
         names = _caller()
         draft, lab = _draft(names), self._lab(names)
@@ -156,7 +164,11 @@ class Checker:
                 for part in exercise.parts
             ]
             names["__records__"][exercise.name] = {"parts": parts, "own_work": exercise.own_work}
-        return _score(exercise, exercise.judge(scopes), names)
+        mistakes = exercise.judge(scopes)
+        rerun.follow_through(exercise, mistakes, scopes[-1])
+        for place, part in enumerate(exercise.parts if computed else []):
+            mistakes[place] = mistakes[place] or rerun.pasted(exercise, part, scopes[-1])
+        return _score(exercise, mistakes, names)
 
     # What a lab's module calls.
 

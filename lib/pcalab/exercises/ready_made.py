@@ -9,14 +9,6 @@ from types import FrameType
 from typing import Any
 
 from pcalab.checks.functions import through
-from pcalab.checks.marks import diagnosis
-
-CALLED = diagnosis(
-    "ready-made",
-    "Ready-made PCA in a function that was to be written by hand",
-    "Your function calls {what}, and this question asks you to write the steps yourself. You are "
-    "free to compare the two in a cell of your own.",
-)
 
 SOURCES = {
     "`pcalab.pca`": ["pcalab.pca", "pcalab.decomposition", "pcalab.explore"],

@@ -36,13 +36,15 @@ def record(part: Criterion, answer: Answer | None, scope: Scope, practice: bool)
     if answer.trials:
         arguments = next(answer.inputs(0))
         found["arguments"] = _frozen(arguments)
+        # If the trials never vary, the example is the hidden input, and its result is the answer.
+        practice = practice or any(_frozen(each) != found["arguments"] for each in answer.inputs(0))
         outcomes = [list(attempt(f, arguments)) for f in _functions(answer)]
     else:
         outcomes = [list(values(f, scope, own=False)) for f in _functions(answer)]
     if outcomes[0] and (not answer.same or isinstance(outcomes[0][0], np.ndarray)):
         found["shape"] = form_of(outcomes[0][0])
     same = next((key for key, known in _SAME.items() if known is answer.same), None)
-    if (practice or answer.trials) and same is not None:
+    if practice and same is not None:
         with suppress(TypeError):  # values that are not plain data are checked for form only
             wrongs = [(each.code, str(each), each.demo) for each, _ in answer.mistakes]
             # The encoding keeps the values from being seen by accident. It is no secret.

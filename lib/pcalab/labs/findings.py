@@ -11,12 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pcalab.checks.given import Given
-from pcalab.checks.marks import diagnosis
+from pcalab.checks.marks import diagnose
 from pcalab.checks.values import Array, usable
-
-NOT_A_CHOICE = diagnosis(
-    "not-a-choice", "A finding that is not one of the possible answers", "Give one {wanted}."
-)
 
 
 class Results(NamedTuple):
@@ -66,13 +62,13 @@ def among(found: object, right: Collection[Any]) -> bool:
 def whole_number(found: object, least: int, most: int) -> None:
     """Check the form of a count or a position."""
     if not among(found, range(least, most + 1)):
-        raise NOT_A_CHOICE(wanted=f"whole number from {least} to {most}")
+        raise diagnose("not-a-choice", wanted=f"whole number from {least} to {most}")
 
 
 def one_of(found: object, names: list[str]) -> None:
     """Check the form of a column's name."""
     if not among(found, names):
-        raise NOT_A_CHOICE(wanted=f'column\'s name, in quotes, such as "{names[0]}"')
+        raise diagnose("not-a-choice", wanted=f'column\'s name, in quotes, such as "{names[0]}"')
 
 
 def _read(found: object) -> object:

@@ -7,7 +7,6 @@ from typing import Any
 
 from pcalab import checks
 from pcalab.checks import eigenpairs
-from pcalab.checks.marks import DIAGNOSES
 from pcalab.checks.values import Array, numbers
 from pcalab.exercises import Checker
 from pcalab.labs import findings
@@ -17,16 +16,16 @@ from pcalab.labs.steps import know_the_steps
 __all__ = ["among", "check", "leaders"]
 
 SLIPS = [
-    DIAGNOSES["smallest"],
-    DIAGNOSES["swapped"],
-    DIAGNOSES["skipped"],
-    DIAGNOSES["not-unit"],
-    DIAGNOSES["rows-for-columns"],
-    DIAGNOSES["rows-reordered"],
-    DIAGNOSES["both-reversed"],
-    DIAGNOSES["raw-matrix"],
-    DIAGNOSES["not-centred"],
-    DIAGNOSES["divided-by-variance"],
+    "smallest",
+    "swapped",
+    "skipped",
+    "not-unit",
+    "rows-for-columns",
+    "rows-reordered",
+    "both-reversed",
+    "raw-matrix",
+    "not-centred",
+    "divided-by-variance",
 ]
 """The slips in `projection_matrix` that spoil its result on every table."""
 
@@ -65,7 +64,7 @@ check.provide(
 )
 know_the_steps(check)
 
-exercise = check.exercise("standardise", "1. Standardise")
+exercise = check.exercise("standardise", "1. Standardise", own_work=True)
 exercise.form(lambda Z, N, D: numbers(Z, (N, D)))
 exercise.form(lambda R, D: numbers(R, (D, D)))
 

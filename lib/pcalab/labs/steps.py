@@ -10,4 +10,6 @@ def know_the_steps(check: Checker) -> None:
         R=lambda given: [given.spectrum.matrix * by for by in given.conventions],
         eigen_vals=lambda given: [given.spectrum.padded * by for by in given.conventions],
         eigen_vecs=lambda given: [given.spectrum.vectors],
+        W_2D=lambda given: [given.spectrum.vectors[:, :2]],
+        W_3D=lambda given: [given.spectrum.vectors[:, :3]],
     )

@@ -1,6 +1,7 @@
 """What counts as the same answer in any subject, and what a record keeps of it."""
 
 import json
+from base64 import b64decode
 
 import numpy as np
 import pandas as pd
@@ -74,6 +75,17 @@ def test_a_record_for_an_assignment_holds_no_value():
     answer = Answer("x", lambda: np.array([0.125, 0.875]))
     record = records.record(answer.part(1), answer, Scope({}, {}, {}, {}), practice=False)
     assert record == {"name": "x", "answer": "x", "uses": [], "shape": (2,)}
+
+
+def test_a_functions_record_holds_one_example_and_never_its_only_input():
+    def recorded(trials):
+        answer = Answer("f", lambda x: 2 * x, trials=trials)
+        return records.record(answer.part(1), answer, Scope({}, {}, {}, {}), practice=False)
+
+    record = recorded(lambda random: random.normal())
+    (example,) = records._thawed(record["arguments"])
+    assert records._thawed(json.loads(b64decode(record["values"]))[0]) == [[2 * example]]
+    assert "values" not in recorded(lambda random: 0.25)
 
 
 @pytest.mark.parametrize(

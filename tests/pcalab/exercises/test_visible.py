@@ -100,6 +100,8 @@ def test_only_a_visible_check_shows_an_errors_message_and_input():
         ("eigenpairs", "eigen_vecs, eigen_vals = np.linalg.eigh(R)", "two results changed places"),
         ("eigenpairs", "eigen_vals = eigen_vecs = np.linalg.eigh(R)", "Unpack them"),
         ("explained", "shares = cumulative = np.outer(eigen_vals, [1, 2])", "that of a vector"),
+        ("explained", "shares = cumulative = 1.0", "Its shape is that of a single number"),
+        ("eigenpairs", "eigen_vecs = np.linalg.eigh(R)", "two results under one name"),
         ("class-means", "class_means = wine.groupby('Class label').mean", "Call it with brackets"),
         ("scatter", PANEL + "ax.scatter(*Z_pca[Y_wine == 3].T)", "before the loop"),
         ("scatter", PANEL + "ax.scatter(*Z_pca.T)", "the x axis or the y axis or the z axis"),
