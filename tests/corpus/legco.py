@@ -120,6 +120,12 @@ EIGENPAIRS = bodies(
         "both reversed": ("both-reversed", 1, EIGSH + "return w[::-1], np.flip(V)"),
         "vectors as rows": ("transposed", 1, EIGSH + "return w[::-1], V.T[::-1]"),
         "vectors first": ("pair-swapped", 1, EIGSH + "return V[:, ::-1], w[::-1]"),
+        "the pair reversed": ("pair-swapped", 2, EIGSH + "return V, w"),
+        "no k for eigsh": (
+            "k-fixed",
+            1,
+            EIGSH.replace("S, k", "S") + "return w[::-1], V[:, ::-1]",
+        ),
         "values only": ("not-a-pair", 3, EIGSH + "return w[::-1]"),
         "smallest": ("wrong-end", 1, EIGH + "return w[:k], V[:, :k]"),
         "k fixed": ("k-fixed", 1, EIGH + "return w[::-1][:5], V[:, ::-1][:, :5]"),

@@ -363,6 +363,7 @@ CASES = [
     wrong(
         "scored on the training folds", "scored-on-seen-rows", 3, **each_fold(score="folds != f")
     ),
+    wrong("scored on every row", "scored-on-seen-rows", 3, **each_fold(score="folds >= 0")),
     wrong("masks exchanged", "folds-swapped", 3, **each_fold("folds == f", "folds != f")),
     wrong("the mean accuracy", "folds-averaged", 2, **each_fold(end="np.mean(found)")),
     wrong("accuracies in per cent", "percentages", 2, **each_fold(end="100 * np.array(found)")),

@@ -77,6 +77,7 @@ RULES = bodies(
             "k = 0\nwhile k != 10:\n    k += 1\nreturn k, k + 9",
         ),
         "swapped": ("pair-swapped", 1, RUNNING + "return (running < share).sum() + 1, kaiser"),
+        "a mask": ("shape", 1, RUNNING + "return eigenvalues > 1, (running < share).sum() + 1"),
         "one number": ("not-a-pair", 2, RUNNING + "return kaiser"),
         "Wine's answers": ("off-by-one", 2, "return 3, 8"),
     },

@@ -103,9 +103,11 @@ def _hint(mistake: Mistake, answer: object, names: dict[str, Any]) -> tuple[str,
     ]
     rows.append(f"{type(error).__name__}: {error}"[:1000])
     labels = inspect.getfullargspec(answer).args if inspect.isfunction(answer) else []
-    for position, argument in enumerate(arguments):
-        label = labels[position] if position < len(labels) else f"Argument {position + 1}"
-        rows.append(f"{label} = {_brief(argument)}")
+    inputs = dict(zip(labels, arguments, strict=False))
+    if frames and len(labels) != len(arguments):  # the check has not called the answer directly
+        labels, *_, values = inspect.getargvalues(frames[0][0])
+        inputs = {label: values.get(label) for label in labels if label != "self"}
+    rows += [f"{label} = {_brief(value)}" for label, value in inputs.items()]
     return "Your function raised an error on the input below.", "\n".join(rows)
 
 

@@ -58,6 +58,8 @@ class Exercise:
     """Whether ready-made PCA is ruled out."""
     once: Collection[Diagnosis | str] = ()
     """Mistakes that would spoil several parts. Only the first such part is lost."""
+    most_repairs: int = 250
+    """How many repairs of a function to try. A slow one, such as a plot, needs a lower limit."""
     earlier: Collection["Exercise"] = field(default=(), repr=False)
     """The exercises of the lab that come before this one."""
     points: float | None = None
@@ -119,7 +121,8 @@ class Exercise:
         for at, part in enumerate(self.parts):
             if part.answer in watched and watched[part.answer].used:
                 mistakes[at] = diagnose("ready-made", what=watched[part.answer].used)
-        mistakes.spared = 0 < sum(map(bool, mistakes)) < sum(map(bool, unspared))
+        counts = [sum(map(bool, each)) for each in (mistakes, unspared)]
+        mistakes.spared = 0 < counts[0] < counts[1] and not mistakes.inherited
         return mistakes
 
     def lists(self, mistake: Mistake) -> bool:
@@ -161,24 +164,22 @@ class _Search:
 
     def charge(self, function: Repaired, found: Found) -> Found:
         """The mistakes that remain if each slip is repaired after the first part that it spoils."""
-        found, searched = self._again(function, found) if function.stand_ins else found, set()
+        found = self._again(function, found) if function.stand_ins else found
+        allowance = iter(range(self.exercise.most_repairs))
         for at, part in enumerate(self.exercise.parts):
             mistake, *later = self.exercise.once_only(found)[at:]
-            if not mistake or part.answer != self.name or mistake.code in searched:
+            if not mistake or part.answer != self.name:
                 continue
-            searched.add(mistake.code)
             self._try(part, function)  # the repairs depend on the arguments of the failed trial
-            options = []
-            for slip, version in self._repairs(function, mistake, any(later)):
+            options, repairs = [], self._repairs(function, mistake, any(later))
+            for _, (slip, version) in zip(allowance, repairs, strict=False):
                 if not (left := self._try(part, version)):
-                    options.append(
-                        ([*found[:at], slip, *self._again(version, found, at + 1)], version)
-                    )
-                if left.code == "never-returns" if left else not any(options[-1][0][at + 1 :]):
+                    rest = self._again(version, found, at + 1)
+                    options.append(([*found[:at], slip, *rest], version))
+                if left.code == "never-returns" if left else not any(rest):
                     break
             if options:
                 found, function = min(options, key=lambda option: self.exercise.cost(option[0]))
-                searched.clear()
         return found
 
     def _repairs(
@@ -202,7 +203,14 @@ class _Search:
     def _again(self, version: Repaired, found: Found, start: int = 0) -> Found:
         """The mistakes from part `start` onwards that `version` still makes."""
         later = zip(self.exercise.parts[start:], found[start:], strict=True)
-        return [mistake and self._try(part, version) for part, mistake in later]
+        return [old and _since(old, self._try(part, version)) for part, old in later]
+
+
+def _since(old: Mistake, new: Mistake | None) -> Mistake | None:
+    """The mistake after a repair. The student cannot see a new one yet, so its hint says that."""
+    if new and new.code != old.code:
+        return new.after("Another slip will show once the first is put right.")
+    return new and old
 
 
 def _first_mistake(part: Criterion, scopes: list[Scope], answers: dict[str, Any]) -> Mistake | None:

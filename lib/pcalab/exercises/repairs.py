@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from importlib import import_module
-from itertools import islice, permutations
+from itertools import permutations, product
 from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
@@ -30,7 +30,6 @@ Edits = dict[Any, str]
 Repair = tuple[str, str, Edits]
 """The code of the slip's diagnosis (if it has its own), the text at fault, and the edits."""
 
-_MOST_REPAIRS = 150  # each costs a trial
 _MOST_TURNS = 10_000  # an edit may keep a `while` loop from ending
 _TURNED = "_repair.np.transpose({})"
 _STYLES = {"figsize", "s", "alpha", "fontsize", "dpi", "linewidth", "elev", "azim", "labelpad"}
@@ -69,7 +68,7 @@ class Repaired:
         """Each further repair, anywhere or else only `within` the notebook's functions so named."""
         with suppress(Exception):  # the student's process may have gone
             found = through(propose, self.answer)([*self.stand_ins], [*within], *self.arguments)
-            for code, text, edits in islice(found, _MOST_REPAIRS):
+            for code, text, edits in found:
                 yield str(code), str(text), replace(self, edits=self.edits | edits)
 
 
@@ -116,8 +115,11 @@ def propose(answer: Any, replaced: list[str], within: list[str], *given: Any) ->
     scalars = [f"_repair.given[{at}]" for at, each in enumerate(given) if np.isscalar(each)]
     found = list(_following(places, data, scalars, list(_sizes(given))))
     found += [(code, "", edit) for node in places for code, edit in _local(node, scalars)]
-    found.sort(key=lambda repair: not repair[0])
-    return [(code, text, {places[n]: edit[n] for n in edit}) for code, text, edit in found]
+    has_k = any(isinstance(node, ast.arg) and node.arg == "k" for node in places)
+    return [
+        (code if has_k or code != "k-fixed" else "", text, {places[n]: edit[n] for n in edit})
+        for code, text, edit in sorted(found, key=lambda repair: not repair[0])
+    ]
 
 
 def _following(
@@ -138,8 +140,8 @@ def _following(
     parameters = sorted({node.arg for node in nodes if isinstance(node, ast.arg)} - {"self"})
     numbers = [text for text in uses if np.isscalar(data.get(text, 0))]
     codes = {text: "notebook-variable" if text in data else "typed-in" for text in uses}
-    for text, everywhere in uses.items():
-        for option in parameters * (text in data) + (scalars + sizes) * (text in numbers):
+    for option, (text, everywhere) in product(parameters + scalars + sizes, uses.items()):
+        if text in (data if option in parameters else numbers):
             is_k = option in scalars and "k" in parameters and text not in data
             for group in [everywhere, *([each] for each in everywhere if is_k and everywhere[1:])]:
                 yield "k-fixed" if is_k else codes[text], str(text), dict.fromkeys(group, option)
@@ -179,6 +181,8 @@ def _local(node: ast.AST, scalars: list[str]) -> Iterator[tuple[str, Edits]]:
             yield "", {value: _TURNED, node: _TURNED}
         case ast.Call(ast.Name(called) | ast.Attribute(_, called)) if called in _CALLS:
             yield "", {node.func: _CALLS[called]}
+            for k in scalars if called == "eigsh" else ():
+                yield "k-fixed", {node.func: f"_repair.partial({{}}, k={k})"}
         case ast.FunctionDef(args=signature) | ast.Lambda(signature):
             tables = {each.arg for each in signature.args} - {"self", "k"}
             for each in ast.walk(node):

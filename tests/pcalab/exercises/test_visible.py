@@ -71,6 +71,25 @@ def test_a_function_that_uses_the_notebooks_variable_is_told_which():
     assert "1 of 2 marks" in said and "uses R, which is not one of its arguments" in said
 
 
+def test_only_a_visible_check_names_what_was_typed_in():
+    answers = {"variance-along": ALONG + "return w @ R @ w.reshape(13) / (w @ w)"}
+    assert "has 13 typed into it" in repr(visible(WINE, answers)["test-variance-along"])
+    assert "has a number typed" in run(WINE, answers)["test-variance-along"].parts[0].hint
+
+
+def test_lab_5_names_an_earlier_answer_that_is_wrong_and_the_inputs_of_an_error():
+    answers = {
+        "svd-pca": "def svd_pca(X):\n    raise NotImplementedError()",
+        "whiten": "def whiten(X, k):\n    T = (X - X.mean(0)) @ svd_pca(X)[1][:, :k]\n"
+        "    return T / T.std(0)",
+        "fold-accuracies": "def fold_accuracies(model, X, y, folds):\n    return range(folds)",
+    }
+    said = {name: repr(result) for name, result in visible("05-models", answers).items()}
+    assert "2 of 2 marks" in said["test-whiten"] and "calls your svd_pca" in said["test-whiten"]
+    assert "model = KNeighborsClassifier" in said["test-fold-accuracies"]
+    assert "folds = an array of shape (150,)" in said["test-fold-accuracies"]
+
+
 def test_a_slip_that_writes_into_the_data_does_not_change_what_is_right():
     slip = "X_wine[:] = np.cumsum(X_wine, axis=0)\nZ = (X_wine - X_wine.mean(0)) / X_wine.std(0)"
     answers = {"standardise": f"{slip}\nR = Z.T @ Z / len(Z)"}

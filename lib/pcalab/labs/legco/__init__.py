@@ -53,7 +53,7 @@ exercise = check.exercise("project-3d", "Exercise 5: the 3-D projection", of="pr
 exercise.part("W_3D", three_axes)
 exercise.part("scores", three_scores)
 
-exercise = check.exercise("draw-map", "Exercise 6: draw the map in 3-D")
+exercise = check.exercise("draw-map", "Exercise 6: draw the map in 3-D", most_repairs=8)
 exercise.part("points", lambda draw_map, drawing: drawing.points(), weight=2)
 exercise.part("groups", lambda draw_map, drawing: drawing.classes())
 exercise.part("axis labels", lambda draw_map, drawing: drawing.labels())

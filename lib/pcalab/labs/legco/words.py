@@ -7,7 +7,7 @@ import pandas as pd
 
 from pcalab.checks.functions import Planted
 from pcalab.checks.given import Given
-from pcalab.checks.marks import diagnose
+from pcalab.checks.marks import Mistake, diagnose
 from pcalab.checks.trials import Cases, first_that_holds, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers, shaped
 from pcalab.labs.legco.chambers import WORDS, record, records
@@ -108,7 +108,10 @@ def _with_a_score(seed: int) -> Cases:
 @tried_on(_with_a_score, may_change=False)
 def absence(result: object, votes: pd.DataFrame, score: Array, planted: Planted) -> None:
     """It is the correlation of the score with absence, of either sign."""
-    found, r, n = np.abs(numbers(result, ())), planted.r, len(score)
+    found, r, n = np.abs(numbers(result, (), gaps=True)), planted.r, len(score)
+    if np.isnan(found):
+        causes = "Is the word spelt as in the record? If you use pandas, do the labels line up?"
+        raise Mistake("not-finite", f"Your r is NaN. {causes}")
     if not any(close(found, r * by, 1) for by in (1, n / (n - 1), (n - 1) / n)):
         spreads = [planted.spread, planted.spread / votes.shape[1]]
         relatives = [r**2] + [r * s * score.std() * by for s in spreads for by in (1, n / (n - 1))]

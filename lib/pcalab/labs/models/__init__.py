@@ -43,6 +43,7 @@ exercise = check.exercise(
     "fold-accuracies",
     "Exercise 4: cross-validation",
     of="fold_accuracies",
+    most_repairs=40,
     once=["percentages", "folds-averaged"],
 )
 exercise.part("five equal folds", pipelines.equal_folds, weight=2)

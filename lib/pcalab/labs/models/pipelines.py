@@ -103,7 +103,7 @@ def _accuracies(result: object, X: Array, y: Array, folds: Array) -> None:
     found, wanted = numbers(result, (None,)), np.array(list(map(accuracy, ~members, members)))
     if not close(found, wanted):
         slips: dict[str, list[Any]] = {
-            "scored-on-seen-rows": [np.ones(len(found))],
+            "scored-on-seen-rows": [np.ones(len(found)), [accuracy(~m, y >= 0) for m in members]],
             "folds-swapped": [list(map(accuracy, members, ~members))],
             "folds-averaged": [[wanted.mean()]],
             "percentages": [100 * wanted],

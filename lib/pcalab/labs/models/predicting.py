@@ -100,6 +100,8 @@ def _errors(result: object, train: Array, new: Array, k: int) -> None:
                 and any(close(found.sum() * by, lost) for by in (1, len(new))),
                 "learnt-from-new-rows": any(_complete(found, *leak, k) for leak in leaks),
             }
+            if not any(slips.values()):
+                shaped(found, (len(new),))
             raise first_that_holds(slips, "wrong-errors")
 
     when_centred(test, train)

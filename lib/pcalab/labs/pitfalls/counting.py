@@ -26,8 +26,8 @@ def _spectra(seed: int) -> Cases:
     return cases
 
 
-def _counts(result: object) -> list[float]:
-    return [float(numbers(count, ())) for count in pair(result, "`kaiser, k`")]
+def _count(result: object, position: int) -> float:
+    return float(numbers(pair(result, "`kaiser, k`")[position], ()))
 
 
 def _crosses(series: Array, count: float, level: float) -> bool:
@@ -48,9 +48,9 @@ def _reaches(count: float, values: Array, share: float) -> bool:
 @tried_on(_spectra)
 def kaiser_count(result: object, values: Array, share: float) -> None:
     """The last eigenvalue that the first result keeps is above 1, and the next is below."""
-    found, other = _counts(result)
+    found = _count(result, 0)
     if not _is_kaiser(found, values):
-        if _reaches(found, values, share) and _is_kaiser(other, values):
+        if _reaches(found, values, share) and _is_kaiser(_count(result, 1), values):
             raise diagnose("pair-swapped", names="`kaiser, k`")
         near = any(_is_kaiser(found + step, values) for step in (1, -1))
         raise diagnose("off-by-one" if near else "wrong-kaiser")
@@ -59,7 +59,7 @@ def kaiser_count(result: object, values: Array, share: float) -> None:
 @tried_on(_spectra, may_change=False)
 def share_count(result: object, values: Array, share: float) -> None:
     """The second is enough components to reach the share, and one fewer would not be."""
-    found = _counts(result)[1]
+    found = _count(result, 1)
     if not _reaches(found, values, share):
         slips = {
             "share-fixed": _reaches(found, values, 0.9),

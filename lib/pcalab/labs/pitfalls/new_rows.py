@@ -81,4 +81,5 @@ def training_axes(result: object, train: Array, test: Array, k: int) -> None:
 def training_scaling(result: object, train: Array, test: Array, k: int) -> None:
     """So are the mean and the spread."""
     if mistake := _read_new_scores(result, train, test, k)[1]:
-        raise mistake
+        uncentred = "The mean of the training rows has not been taken from the test rows."
+        raise Mistake(mistake.code, uncentred) if mistake.code == "not-centred" else mistake
