@@ -98,7 +98,8 @@ class Checker:
         done = sum(map(bool, every.values()))
         return Result("Your progress", f"{done} of {len(every)} checks pass", lines, notes)
 
-    # What an author calls in the hidden tests of a cell, after its `check(...)`.
+    # What an author calls in the hidden tests of a cell, after its `check(...)`. The first three
+    # return 0, since nbgrader gives full marks to a cell that ends on None by mistake.
 
     def answer(
         self,
@@ -109,7 +110,7 @@ class Checker:
         same: Function | None = None,
         trials: Function | None = None,
         weight: float = 1,
-    ) -> None:
+    ) -> float:
         """Define the answer `name` by `right`, a function of earlier names.
 
         If the answer is itself a function, `right` is that function, and `trials(random)` makes
@@ -118,18 +119,21 @@ class Checker:
         draft = _draft(_caller())
         draft.answers[name] = Answer(name, right, hint, same, trials)
         draft.exercise.parts.append(draft.answers[name].part(weight))
+        return 0.0
 
-    def mistake(self, hint: str | Diagnosis, wrong: Function, demo: str | None = None) -> None:
+    def mistake(self, hint: str | Diagnosis, wrong: Function, demo: str | None = None) -> float:
         """Give `hint` to a student whose last-defined answer is what `wrong` computes."""
         if not (answers := list(_draft(_caller()).answers.values())):
             raise ValueError("check.mistake(...) must follow the check.answer(...) it belongs to.")
         code = f"{answers[-1].name}: mistake {len(answers[-1].mistakes) + 1}"
         mistake = Mistake(code, hint, demo) if isinstance(hint, str) else hint()
         answers[-1].mistakes.append((mistake, wrong))
+        return 0.0
 
-    def part(self, name: str, test: Function, weight: float = 1) -> None:
+    def part(self, name: str, test: Function, weight: float = 1) -> float:
         """Add a part that tests a property. See `Exercise.part`."""
         _draft(_caller()).exercise.part(name, test, weight)
+        return 0.0
 
     def marks(
         self,

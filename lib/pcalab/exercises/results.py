@@ -103,7 +103,10 @@ def _row(line: Line) -> str:
     )
     marks = line.marks and f' <span style="color:#808080">({escape(line.marks)})</span>'
     hint = line.hint and f'<div style="margin-left:1.3em">{_html(line.hint)}</div>'
-    detail = line.detail and f'<pre style="margin:.3em 1.3em">{escape(line.detail)}</pre>'
+    detail = (
+        line.detail
+        and f'<pre style="margin:.3em 1.3em;word-break:normal">{escape(line.detail)}</pre>'
+    )
     return f"<div>{sign}{_html(line.name)}{marks}{hint}{detail}</div>"
 
 

@@ -56,6 +56,11 @@ def test_the_added_exercise_is_marked(answers, code):
     assert (outcome.earned, outcome.parts[0].code) == (0 if code else 2, code)
 
 
+def test_a_test_that_lacks_its_last_call_gives_nothing_and_says_why():
+    outcome = corpus.run(LAB, {"test-odd-row": TEST.replace("check.marks()", "")})["test-odd-row"]
+    assert (outcome.earned, outcome.parts[0].hint) == (0, "The cell must end on check.marks().")
+
+
 def test_the_added_exercise_takes_at_most_six_lines():
     assert len([line for line in TEST.splitlines() if line[:3] not in ("", "###")]) <= 6
 
