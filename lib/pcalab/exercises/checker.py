@@ -170,8 +170,8 @@ class Checker:
             names["__records__"][exercise.name] = {"parts": parts, "own_work": exercise.own_work}
         mistakes = exercise.judge(scopes)
         rerun.follow_through(exercise, mistakes, scopes[-1])
-        for place, part in enumerate(exercise.parts if computed else []):
-            mistakes[place] = mistakes[place] or rerun.pasted(exercise, part, scopes[-1])
+        if computed:
+            rerun.refuse_pasted(exercise, mistakes, scopes[-1])
         return _score(exercise, mistakes, names)
 
     # What a lab's module calls.

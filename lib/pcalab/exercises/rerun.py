@@ -49,14 +49,21 @@ def follow_through(exercise: Exercise, mistakes: Mistakes, scope: Scope) -> None
             put_right |= {} if callable(rights[0]) else {name: rights[0]}
 
 
-def pasted(exercise: Exercise, part: Criterion, scope: Scope) -> Mistake | None:
-    """The mistake, if an answer follows numbers in the code, and not the hidden data of a seed."""
+def refuse_pasted(exercise: Exercise, mistakes: Mistakes, scope: Scope) -> None:
+    """Fail the first part of each right answer whose numbers were typed or pasted."""
+    for place in map([part.answer for part in exercise.parts].index, exercise.answers):
+        if not mistakes[place] and _is_pasted(exercise, exercise.parts[place], scope):
+            mistakes[place] = diagnose("pasted")
+
+
+def _is_pasted(exercise: Exercise, part: Criterion, scope: Scope) -> bool:
+    """Whether an answer follows numbers in the code, and not the hidden data of a seed."""
     name, cells = part.answer, scope.names.get("In", [])
     answer = _numbers(scope.get(name))
     typed = np.array(_DECIMAL.findall("\n".join(cells)), float).astype(np.float32)
     fractions = answer[answer % 1 != 0]  # a count or a position may rightly be typed
     if 2 * np.isin(fractions, typed).sum() <= len(fractions):
-        return None
+        return False
     random = np.random.default_rng(scope.seed)
     starts = sorted({*scope.kept, *exercise.uses(scope.provided)} - {name})
     hidden = {n: each for n in starts if (each := _varied(scope.get(n), random)) is not None}
@@ -67,10 +74,10 @@ def pasted(exercise: Exercise, part: Criterion, scope: Scope) -> Mistake | None:
 
     trial = replace(scope, names={name: scope.get(name)}, kept={**scope.kept, **hidden})
     if changes(cells) is not False or not _judge(exercise, part, trial):
-        return None
+        return False
     # An answer that is computed from the student's own copy of the data has not changed either.
     doubled = [_DECIMAL.sub(lambda found: _doubled(found[0], answer), cell) for cell in cells]
-    return diagnose("pasted") if changes(doubled) else None
+    return bool(changes(doubled))
 
 
 def run_cells(cells: list[str], name: str, fixed: Names, asked: list[str]) -> Names:
