@@ -355,6 +355,14 @@ PASTED = [
         2,
         scatter=f"{PANEL}ax.scatter(*np.array({POINTS}).T, c=Y_wine)",
     ),
+    wrong(
+        "shares pasted, and then added up",
+        "pasted",
+        1,
+        explained=f"shares = {FIT.ratios.round(3).tolist()}{TOTALS}",
+        standardise="Z = np.matrix((X_wine - X_wine.mean(0)) / X_wine.std(0))\nR = np.cov(Z.T)",
+        project="W_3D = eigen_vecs[:, :3]\nZ_pca = np.asarray(Z @ W_3D)",
+    ),
     right(
         "eigenvalues compared with pasted ones",
         eigenpairs=f"{EIGH}{PAIRS}eigen_vals = eigen_vals.round(8)\nexpected = {VALUES}",

@@ -29,7 +29,7 @@ from pcalab.outcomes import quietly
 Names = dict[str, Any]
 _SPOILT = {"undefined", "empty-plot", "shape", "column-count"}
 """What an earlier slip can do to an answer that was rightly written, beyond changing its values."""
-_DECIMAL = re.compile(r"(?<![\w.])\d*\.\d+(?:[eE][-+]?\d+)?")
+_DECIMAL = re.compile(r"(?<![\w.])\d*\.\d+(?:[eE][-+]?\d+)?", re.ASCII)
 
 
 def follow_through(exercise: Exercise, mistakes: Mistakes, scope: Scope) -> None:
@@ -52,8 +52,9 @@ def follow_through(exercise: Exercise, mistakes: Mistakes, scope: Scope) -> None
 def refuse_pasted(exercise: Exercise, mistakes: Mistakes, scope: Scope) -> None:
     """Fail the first part of each right answer whose numbers were typed or pasted."""
     for place in map([part.answer for part in exercise.parts].index, exercise.answers):
-        if not mistakes[place] and _is_pasted(exercise, exercise.parts[place], scope):
-            mistakes[place] = diagnose("pasted")
+        with quietly(), suppress(Exception):  # nbgrader gives 0 for a warning or an error
+            if not mistakes[place] and _is_pasted(exercise, exercise.parts[place], scope):
+                mistakes[place] = diagnose("pasted")
 
 
 def _is_pasted(exercise: Exercise, part: Criterion, scope: Scope) -> bool:
@@ -131,7 +132,8 @@ def _varied(value: Any, random: np.random.Generator) -> Any:
         value = np.asarray(value)
     if not isinstance(value, pd.Series | np.ndarray):
         return None
-    return value * random.uniform(0.7, 1.3, value.shape) if value.dtype.kind in "fc" else value
+    factors = random.uniform(0.7, 1.3, value.shape)
+    return np.multiply(value, factors) if value.dtype.kind in "fc" else value
 
 
 def _doubled(numeral: str, answer: Any) -> str:
