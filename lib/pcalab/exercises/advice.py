@@ -37,7 +37,12 @@ def result(
     if mistakes.spared:
         notes.insert(0, "This slip costs marks once, so the parts after it overlook it.")
     for name in mistakes.inherited:
-        notes.append(f"This answer calls your `{name}`, which is not right yet. Go back to that.")
+        state = (
+            "whose cell has not been run"
+            if names and name not in names
+            else "which fails its check"
+        )
+        notes.append(f"This answer calls your `{name}`, {state}. Go back to that.")
     earned = sum(share for share, mistake in zip(shares, mistakes, strict=True) if not mistake)
     shown = Result(exercise.title, marks(earned, sum(shares)), lines, notes)
     if all(line.sign == WAITING for line in lines):
@@ -61,7 +66,8 @@ def to_do(exercise: Exercise, mistakes: Mistakes, earlier: list[Exercise], names
     absent = [f"`{name}`" for name in exercise.answers if name not in names]
     notes = []
     if blank:
-        notes.append(f"In the cell above, replace `...` with your code for {listed(blank)}.")
+        code = f"your code for {listed(blank)}"
+        notes.append(f"In the cell above, replace `...` with {code}, and run the cell to its end.")
     if not mistakes.inherited and any(m and m.code == "unfinished" for m in mistakes):
         notes.append("In the cell above, put your code in place of `raise NotImplementedError()`.")
     unwritten = [each for each in earlier if any(names.get(name) is ... for name in each.answers)]
@@ -73,6 +79,8 @@ def to_do(exercise: Exercise, mistakes: Mistakes, earlier: list[Exercise], names
             f"{listed(absent)} {'are' if absent[1:] else 'is'} not defined yet. Run {steps}, "
             f"and see that no cell stops before its end. {RUN_ABOVE}"
         )
+    elif earlier and any(mistakes):
+        notes.append(f"This exercise needs {listed(_answers(earlier))}. Run that to its end first.")
     return notes
 
 
