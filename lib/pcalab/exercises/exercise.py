@@ -104,7 +104,8 @@ class Exercise:
         """The mistake in each part, if any. A part that takes a seed is tried in every scope."""
         own = {name: f for name in self.answers if callable(f := scopes[0].get(name))}
         watched = {name: ready_made.Watched(f) for name, f in own.items() if self.own_work}
-        found = unspared = [_first_mistake(part, scopes, watched) for part in self.parts]
+        scopes = _with(scopes, watched) if watched else scopes
+        found = unspared = [_first_mistake(part, scopes) for part in self.parts]
         mistakes = Mistakes()
         for name, function in own.items():
             lost = [(p, m.code) for p, m in zip(self.parts, found, strict=True) if m]
@@ -145,7 +146,7 @@ class Exercise:
         with suppress(Exception):  # the student's process may have gone
             for name, value in through(names_read, function)().items():
                 parts = [part for e in self.earlier for part in e.parts if part.answer == name]
-                if any(_first_mistake(part, scopes, {name: value}) for part in parts):
+                if any(_first_mistake(part, _with(scopes, {name: value})) for part in parts):
                     faulty.append(name)
                 if name in faulty or (name in tested and not parts):
                     for right in filter(callable, scopes[0].references(name)):
@@ -198,7 +199,7 @@ class _Search:
                 yield mistake, version
 
     def _try(self, part: Criterion, version: Repaired) -> Mistake | None:
-        return _first_mistake(part, self.scopes, {self.name: version})
+        return _first_mistake(part, _with(self.scopes, {self.name: version}))
 
     def _again(self, version: Repaired, found: Found, start: int = 0) -> Found:
         """The mistakes from part `start` onwards that `version` still makes."""
@@ -213,10 +214,17 @@ def _since(old: Mistake, new: Mistake | None) -> Mistake | None:
     return new and old
 
 
-def _first_mistake(part: Criterion, scopes: list[Scope], answers: dict[str, Any]) -> Mistake | None:
-    """The part's first mistake in any scope, if `answers` take the place of the student's own."""
-    if answers:
-        scopes = [replace(scope, known=dict(answers)) for scope in scopes]
+def _with(scopes: list[Scope], answers: dict[str, Any]) -> list[Scope]:
+    """Scopes in which `answers` replace the student's, and what follows from those is forgotten."""
+
+    def still_holds(name: str) -> bool:
+        return not Exercise("", needs=[name]).uses(scopes[0].provided) & answers.keys()
+
+    kept = [{name: v for name, v in scope.known.items() if still_holds(name)} for scope in scopes]
+    return [replace(s, known=known | answers) for s, known in zip(scopes, kept, strict=True)]
+
+
+def _first_mistake(part: Criterion, scopes: list[Scope]) -> Mistake | None:
     seeded = "seed" in Exercise("", parts=[part]).uses(scopes[0].provided)
     tried = (_mistake(part, scope) for scope in (scopes if seeded else scopes[:1]))
     return next(filter(None, tried), None)
