@@ -225,10 +225,9 @@ def _edited(code: CodeType, file: str, edits: tuple[tuple[int, str], ...]) -> Co
     if not (tree := _tree(code)):
         return code
     nodes = list(ast.walk(tree))
-    templates: Edits = {
-        n.test: "next(_repair.turns) and {}" for n in nodes if isinstance(n, ast.While)
-    }
-    templates |= {nodes[number]: text for number, text in edits}
+    templates: Edits = {nodes[number]: text for number, text in edits}
+    for test in (node.test for node in nodes if isinstance(node, ast.While)):
+        templates[test] = f"next(_repair.turns) and ({templates.get(test, '{}')})"
 
     class Editor(ast.NodeTransformer):
         def visit(self, node: Any) -> Any:

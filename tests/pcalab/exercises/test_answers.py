@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
+import pcalab
 from pcalab.exercises import records
 from pcalab.exercises.answers import Answer
 from pcalab.exercises.scope import Scope
@@ -98,3 +99,18 @@ def test_a_check_of_form_knows_text_and_truth(wanted, fitting, unfitting, said):
     part.test(fitting, scope)
     with pytest.raises(AssertionError, match=said):
         part.test(unfitting, scope)
+
+
+@pytest.mark.parametrize(
+    ("spread", "marks"),
+    [("(centre(x) ** 2).sum()", 1), ("centre(x).sum()", 0), ("spread(x)", 0)],
+)
+def test_a_function_is_not_charged_for_the_wrong_one_that_it_calls(spread, marks):
+    names = {"np": np, "check": pcalab.check, "__points__": 1.0}
+    exec(f"def centre(x): return x - 1\ndef spread(x): return {spread}", names)
+    earned = []
+    for name, right in [("centre", "x - x.mean()"), ("spread", "len(x) * x.var()")]:
+        answer = f"check.answer({name!r}, lambda x: {right}, trials=lambda r: (r.normal(size=5),))"
+        exec(f"check({name!r})\n{answer}\nearned = check.marks()", names)
+        earned.append(names["earned"])
+    assert earned == [0, marks]

@@ -10,7 +10,7 @@ from pcalab.checks.trials import Cases, multiple, pair, slip, tried_on
 from pcalab.checks.values import Array, close, nonzero, numbers
 from pcalab.labs.legco.chambers import givens, tables
 
-# scatter(X)
+# scatter_matrix(X)
 
 
 def _read_scatter(result: object, X: Array) -> tuple[Mistake | None, float]:

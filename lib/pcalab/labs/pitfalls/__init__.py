@@ -18,6 +18,7 @@ from pcalab.labs.upgraded import trying
 __all__ = ["check", "trying"]
 
 check = Checker()
+_WRONG_AXIS = ["smallest", "skipped", "rows-for-columns"]
 
 exercise = check.exercise(
     "variance-shares",
@@ -49,15 +50,7 @@ exercise = check.exercise(
     "Exercise 5: leave one out",
     of="first_axis_without",
     own_work=True,
-    once=[
-        "row-kept",
-        "stale-mean",
-        "not-centred",
-        "unasked-scaling",
-        "smallest",
-        "skipped",
-        "rows-for-columns",
-    ],
+    once=["row-kept", "stale-mean", "not-centred", "unasked-scaling", *_WRONG_AXIS],
 )
 exercise.part("the direction", direction_without, weight=2)
 exercise.part("a unit vector", unit_without)
