@@ -140,8 +140,8 @@ CASES = [
     several(
         "two answers that only call each other",
         "raises",
-        3,
-        "svd-pca",
+        8,
+        "svd-pca my-pca",
         **svd_pca("W = MyPCA(X.shape[1]).fit(X).axes_", "return (X @ W).var(0), W"),
         **my_pca(keeps("svd_pca(X)[1][:, :self.k]")),
     ),

@@ -108,9 +108,8 @@ class Exercise:
         found = unspared = [_first_mistake(part, scopes) for part in self.parts]
         mistakes = Mistakes()
         for name, function in own.items():
-            lost = [(p, m.code) for p, m in zip(self.parts, found, strict=True) if m]
-            hangs = any(code == "never-returns" for _, code in lost)
-            if not hangs and any(part.answer == name and part.weight for part, _ in lost):
+            lost = [part for part, mistake in zip(self.parts, found, strict=True) if mistake]
+            if any(p.answer == name and p.weight for p in lost) and not any(map(_endless, found)):
                 faulty, stand_ins = self._inherited(function, scopes)
                 mistakes.inherited = [*mistakes.inherited, *faulty]
                 # A stand-in may be ready-made PCA, so the version that has one is not watched.
@@ -177,7 +176,7 @@ class _Search:
                 if not (left := self._try(part, version)):
                     rest = self._again(version, found, at + 1)
                     options.append(([*found[:at], slip, *rest], version))
-                if left.code == "never-returns" if left else not any(rest):
+                if _endless(left) if left else not any(rest):
                     break
             if options:
                 found, function = min(options, key=lambda option: self.exercise.cost(option[0]))
@@ -189,6 +188,8 @@ class _Search:
         """Each repair that would save marks or explain the mistake, and what is charged for it."""
         for _, _, version in function.repairs(self.faulty) if self.faulty else ():
             yield None, version
+        if mistake.code in ("unfinished", "returns-nothing"):
+            return
         explained = self.exercise.lists(mistake) or mistake.code == "lab-data-only"
         hidden = any(scope.seed for scope in self.scopes)  # a name could carry hidden data
         for code, text, version in function.repairs() if spoils_more or not explained else ():
@@ -205,6 +206,12 @@ class _Search:
         """The mistakes from part `start` onwards that `version` still makes."""
         later = zip(self.exercise.parts[start:], found[start:], strict=True)
         return [old and _since(old, self._try(part, version)) for part, old in later]
+
+
+def _endless(mistake: Mistake | None) -> bool:
+    """Whether the function hung or called itself without end, which is too slow to try again."""
+    error = getattr(mistake and mistake.raised, "error", None)
+    return isinstance(error, RecursionError) or getattr(mistake, "code", "") == "never-returns"
 
 
 def _since(old: Mistake, new: Mistake | None) -> Mistake | None:
