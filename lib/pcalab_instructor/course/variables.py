@@ -63,7 +63,12 @@ def names_of(statement: ast.stmt) -> tuple[set[str], set[str]]:
     except UNPARSABLE:
         return set(), set()
     bound = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    changed = [node.target for node in ast.walk(statement) if isinstance(node, ast.AugAssign)]
+    nodes = list(ast.walk(statement))
+    # From Python 3.12, the table lists a comprehension's own variables among those around it.
+    own = {n for c in nodes if isinstance(c, ast.comprehension) for n in ast.walk(c.target)}
+    stores = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+    bound -= {n.id for n in stores if n in own} - {n.id for n in stores if n not in own}
+    changed = [node.target for node in nodes if isinstance(node, ast.AugAssign)]
     updated = bound & {target.id for target in changed if isinstance(target, ast.Name)}
     return updated | _globals(top), bound - updated
 

@@ -49,7 +49,9 @@ HABITS = {
     "print(Forest(10, n_jobs=2, random_state=0).fit(X, [0, 0, 1, 1]).predict(X))",
     "cross_validation": "from sklearn.model_selection import cross_val_score\n"
     "print(cross_val_score(Forest(2, random_state=0), X, [0, 1, 0, 1], cv=2, n_jobs=2))",
-    "pool": "import multiprocessing as mp\ndef square(n): return n * n\n"
+    # From Python 3.14 a kernel does not fork by default, and a pool of its functions then hangs.
+    "pool": "import multiprocessing as mp, sys\ndef square(n): return n * n\n"
+    "if sys.version_info >= (3, 14): mp.set_start_method('fork', force=True)\n"
     "with mp.Pool(2) as pool: print(pool.map(square, range(5)), mp.Value('i', 3).value)",
     "executor": "from concurrent.futures import ProcessPoolExecutor\n"
     "with ProcessPoolExecutor(2) as pool: print(list(pool.map(square, range(3))))",

@@ -169,7 +169,7 @@ with_cell("crash", "import ctypes; ctypes.string_at(0)", NO_PLOT, "crashed Pytho
 with_cell("memory", "fig = np.ones(10**9)", NO_PLOT, "ran out of memory")
 with_cell("endless_loop", "while True: pass", NO_PLOT, "Cell scatter ran past its time limit")
 with_cell("input", "input()", NO_PLOT, "waited for input()", "nobody to ask")
-with_cell("syntax_error", "fig = (", NO_PLOT, says="SyntaxError")
+with_cell("syntax_error", "fig = )", NO_PLOT, says="SyntaxError")
 with_cell("endless_output", "while True: print('x' * 999)", NO_PLOT, "time limit", "left out")
 with_extra(
     "deaf_loop",

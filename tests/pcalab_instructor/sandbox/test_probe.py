@@ -52,6 +52,7 @@ def test_the_cause_is_named(rule):
     assert SYSTEMS[rule] in under(rule, SAY)
 
 
+@pytest.mark.filterwarnings("ignore:This process")  # pytest has threads, and a fork server has none
 def test_libraries_that_a_confined_process_cannot_read_are_named():
     paths = confinement.readable([confinement.LIB / "pcalab"])
     assert "Linux's own file system" in probe.confine(paths, Limits())
