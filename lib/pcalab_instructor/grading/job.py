@@ -60,8 +60,8 @@ class Job:
 
 
 def on_all_cores(function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-    cores = len(os.sched_getaffinity(0)) if psutil.LINUX else os.cpu_count() or 1
-    threads = ThreadPoolExecutor(cores + 1)  # so that no core is idle while work changes hands
+    cores = len(os.sched_getaffinity(0)) if psutil.LINUX else os.cpu_count()
+    threads = ThreadPoolExecutor(cores)
     try:
         for future in as_completed([threads.submit(function, item) for item in items]):
             yield future.result()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pcalab_instructor.course import Lab, results
+from pcalab_instructor.course.notebooks import joined
 from pcalab_instructor.grading.graded_notebook import as_written
 
 
@@ -66,7 +67,7 @@ def _cells(lab: Lab, student: str, notebook: str) -> list[WorkCell]:
         grading, code = stored["metadata"].get("nbgrader", {}), stored["cell_type"] == "code"
         if grading.get("grade") or grading.get("task"):
             question = lab.key(notebook, grading["grade_id"])
-        source = "".join(stored["source"])
+        source = joined(stored["source"])
         cells.append(
             WorkCell(
                 grading.get("grade_id") or stored.get("id", ""),
@@ -85,13 +86,13 @@ def _output(stored: dict[str, Any]) -> Output:
     if stored["output_type"] == "error":
         return Output("error", "\n".join(stored["traceback"]))
     data = stored.get("data", {})
-    if svg := "".join(data.get("image/svg+xml", "")):
+    if svg := joined(data.get("image/svg+xml", "")):
         data = {"image/svg+xml": base64.b64encode(svg.encode(errors="replace")).decode()}
     if address := _address(data):
         return Output("picture", address)
-    return Output("text", "".join(stored.get("text") or data.get("text/plain", "")))
+    return Output("text", joined(stored.get("text") or data.get("text/plain", "")))
 
 
 def _address(data: dict[str, Any]) -> str:
     kind = next((kind for kind in data if kind.startswith("image/")), "")
-    return kind and f"data:{kind};base64,{''.join(data[kind])}"
+    return kind and f"data:{kind};base64,{joined(data[kind])}"
