@@ -17,6 +17,7 @@ import threading
 import time
 from contextlib import chdir, redirect_stdout, suppress
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from warnings import catch_warnings, simplefilter
 
@@ -70,7 +71,7 @@ def as_released(lab: Lab) -> None:
 
 
 def a_class(folder: Path, name: str, size: int, released: bool = False) -> Lab:
-    lab, draw = new_lab(folder, name), random.Random(size)
+    lab, draw = new_lab(folder, name, whole=True), random.Random(size)
     if released:
         as_released(lab)
     command("pcalab build", folder)
@@ -78,7 +79,8 @@ def a_class(folder: Path, name: str, size: int, released: bool = False) -> Lab:
     pool = [case for case in cases(name) if known >= case.answers.keys()]
     drawn = [case for _ in range(0, size, len(pool)) for case in draw.sample(pool, len(pool))]
     for number, case in enumerate(drawn[:size]):
-        work = Work(lab, **case.answers)
+        own = {"student-id": f'STUDENT_ID = "s{number:04d}"'} if "student-id" in known else {}
+        work = Work(lab, **own | case.answers)
         for cell in work.cells:
             if cell["metadata"].get("nbgrader", {}).get("solution"):
                 cell["source"] += f"\n# submission {number}"
@@ -95,12 +97,13 @@ def seconds(folder: Path, *lines: str) -> float:
     return time.perf_counter() - start
 
 
-def ours(lab: Lab) -> float:
-    return seconds(lab.course.root, f"pcalab grade {lab.name} --force")
+def ours(lab: Lab, run: int = 0) -> float:
+    folder = shutil.copytree(lab.course.root, lab.course.root.with_name(f"ours{run}"))
+    return seconds(folder, f"pcalab grade {lab.name}")
 
 
-def stock(lab: Lab) -> float:
-    folder = lab.course.root.with_name("stock")
+def stock(lab: Lab, run: int = 0) -> float:
+    folder = lab.course.root.with_name(f"stock{run}")
     for part in ("source", "submitted"):
         shutil.copytree(lab.course.root / part, folder / part)
     (folder / "nbgrader_config.py").write_text("")
@@ -110,10 +113,19 @@ def stock(lab: Lab) -> float:
     )
 
 
+def in_turn(lab: Lab, size: int) -> tuple[float, float]:
+    """The medians of both. A short run varies more, so pcalab runs before and after nbgrader."""
+    own, theirs = [ours(lab, 0), ours(lab, 1)], []
+    for run in range(5 if size == 1 else 1):
+        theirs.append(stock(lab, run))
+        own += [ours(lab, 2 * run + 2), ours(lab, 2 * run + 3)]
+    return median(own), median(theirs)
+
+
 def agreeing(lab: Lab) -> int:
     """The number of students to whom pcalab and nbgrader gave the same marks."""
     root = lab.course.root
-    own, theirs = labs.automatic_marks(root), labs.automatic_marks(root.with_name("stock"))
+    own, theirs = (labs.automatic_marks(root.with_name(x)) for x in ("ours0", "stock0"))
     return sum(own[student] == theirs[student] for student in own)
 
 
@@ -165,7 +177,8 @@ PARTS = {
     "class": ("Lab 2 of 0.1.0", 100, lambda at, size: a_class(at, LAB_2, size, released=True)),
     "one": ("Lab 2 of 0.1.0", 1, lambda at, size: a_class(at, LAB_2, size, released=True)),
     "ordinary": ("An ordinary lab", 100, an_ordinary_class),
-    "lab2": ("Lab 2", 10, lambda at, size: a_class(at, LAB_2, size)),
+    "lab2-one": ("Lab 2", 1, lambda at, size: a_class(at, LAB_2, size)),
+    "lab2": ("Lab 2", 100, lambda at, size: a_class(at, LAB_2, size)),
     "lab1": ("Lab 1", 10, lambda at, size: a_class(at, "01-wine", size)),
     "lab3": ("Lab 3", 10, lambda at, size: a_class(at, "03-legco", size)),
 }
@@ -174,8 +187,8 @@ PARTS = {
 def against_nbgrader(part: str, folder: Path, scale: int) -> None:
     title, size, make = PARTS[part]
     lab = make(folder, size := max(size // scale, min(size, 2)))
-    own, theirs = ours(lab), stock(lab)
-    times = (f"{each:.1f}" for each in (theirs, own, floor(lab)))
+    own, theirs = in_turn(lab, size)
+    times = (f"{each:.2f}" for each in (theirs, own, floor(lab)))
     cells = [title, size, *times, f"{theirs / own:.1f}×", agreeing(lab)]
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from pcalab_instructor.records.standings import Standing
 
 FEW = 4  # students, for whom it does not pay to prepare
-BATCHES = 6  # each reads the whole gradebook, so their number is fixed
 
 
 def run(lab: Lab, *, only: str = "*", force: bool = False, trust: bool = False) -> int:
@@ -26,15 +25,14 @@ def run(lab: Lab, *, only: str = "*", force: bool = False, trust: bool = False) 
             f"Nothing to grade in {lab.folder('submitted', only)}. "
             f"Collect the work first: pcalab collect {lab.name} PATH"
         )
-    with lab.course.lock():
-        with Pool(lab.course, trust=trust, rehearse=len(students) > FEW) as pool:
-            proof.warm_up(lab, pool)
-            from pcalab_instructor.pages import feedback
-            from pcalab_instructor.records import grading
-            from pcalab_instructor.records.standings import standings
+    with Pool(lab.course, trust=trust, rehearse=len(students) > FEW) as pool, lab.course.lock():
+        proof.warm_up(lab, pool)
+        from pcalab_instructor.pages import feedback
+        from pcalab_instructor.records import grading
+        from pcalab_instructor.records.standings import standings
 
-            pending = students if force else grading.pending(lab, students)
-            moved = _grade(lab, pool, pending) if pending else []
+        pending = students if force else grading.pending(lab, students)
+        moved = _grade(lab, pool, pending) if pending else []
         feedback.write(lab, found := standings(lab, students))
     print(f"{lab.name}: {len(pending)} graded now, {len(students) - len(pending)} unchanged.")
     _summarise(lab, found, moved)
@@ -49,11 +47,12 @@ def _grade(lab: Lab, pool: Pool, students: list[str]) -> list[str]:
     from pcalab_instructor.records.grading import Grading
     from pcalab_instructor.records.standings import standings
 
-    grading, batch = Grading(lab, pool), []
+    grading, batch, left = Grading(lab, pool), [], len(students)
     feedback.warm_up()
     for student in tqdm(grading.grade(students), lab.name, len(students), disable=None):
         batch.append(student)
-        if len(batch) >= max(len(students) / BATCHES, FEW):
+        left -= 1
+        if len(batch) >= left > 0:  # each batch reads the whole gradebook, so there are few
             feedback.write(lab, standings(lab, batch))
             batch = []
     return sorted(grading.moved)

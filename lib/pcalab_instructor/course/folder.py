@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from glob import escape, glob
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config.loader import Config, PyFileConfigLoader
 
@@ -23,7 +23,7 @@ class CourseError(Exception):
 class Course:
     def __init__(self, root: Path, config: Config) -> None:
         self.root, self.config = root, config
-        self._lock = FileLock(root / ".pcalab.lock")
+        self._lock: Any = None
 
     def __deepcopy__(self, memo: object) -> "Course":
         """nbconvert copies whatever is passed to a preprocessor. A course is never copied."""
@@ -79,6 +79,9 @@ class Course:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Keep other pcalab commands out of the course. The system frees it if we are killed."""
+        from filelock import FileLock, Timeout  # a slow import, which the fork servers never need
+
+        self._lock = self._lock or FileLock(self.root / ".pcalab.lock")
         try:
             self._lock.acquire(timeout=0)
         except Timeout:

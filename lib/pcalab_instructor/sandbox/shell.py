@@ -62,7 +62,7 @@ class Formatter(DisplayFormatter):
         if not obj.axes and not obj.lines:
             return {}, {}
         dpi = min(DPI, math.sqrt(MOST_PIXELS / max(math.prod(obj.get_size_inches()), 1)))
-        options = {"format": "png", "facecolor": "auto", "pil_kwargs": {"compress_level": 3}}
+        options = {"format": "png", "facecolor": "auto", "pil_kwargs": {"compress_level": 1}}
         obj.canvas.print_figure(png := io.BytesIO(), dpi=dpi, backend="agg", **options)
         return {"image/png": png.getvalue()}, {}
 
