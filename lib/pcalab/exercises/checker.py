@@ -19,6 +19,8 @@ from pcalab.exercises.scope import Function, Scope, parameters
 from pcalab.outcomes import Part
 
 Names = dict[str, Any]
+PATIENCE = 0.6
+"""The seconds for which a visible check looks for a slip. Marking looks to the end."""
 
 
 @dataclass
@@ -225,7 +227,7 @@ class Checker:
         if exercise.name in lab.exercises and not Notebook.of(names).lab:
             return advice.not_started(exercise, earlier)
         scope = lab._scope(names)
-        mistakes = exercise.judge([scope])
+        mistakes = exercise.judge([scope], PATIENCE)
         result = advice.result(exercise, mistakes, _shares(exercise, exercise.points), names)
         result.notes += advice.to_do(exercise, mistakes, earlier, names)
         if result.sign != results.WAITING:

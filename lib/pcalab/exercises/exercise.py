@@ -5,10 +5,13 @@ lost, and the later parts judge the function as repaired. A slip in an earlier a
 function calls has been charged there, so it costs nothing here.
 """
 
+import math
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from time import thread_time
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -100,8 +103,12 @@ class Exercise:
             found |= more
         return found
 
-    def judge(self, scopes: list[Scope]) -> Mistakes:
-        """The mistake in each part, if any. A part that takes a seed is tried in every scope."""
+    def judge(self, scopes: list[Scope], patience: float = math.inf) -> Mistakes:
+        """The mistake in each part, if any. A part that takes a seed is tried in every scope.
+
+        No further repair is tried after `patience` seconds of processor time.
+        """
+        deadline = thread_time() + patience
         own = {name: f for name in self.answers if callable(f := scopes[0].get(name))}
         watched = {name: ready_made.Watched(f) for name, f in own.items() if self.own_work}
         scopes = _with(scopes, watched) if watched else scopes
@@ -115,7 +122,7 @@ class Exercise:
                 # A stand-in may be ready-made PCA, so the version that has one is not watched.
                 versions = [Repaired(watched.get(name, function))]
                 versions += [Repaired(function, stand_ins)] if stand_ins else []
-                search = _Search(self, name, faulty, scopes)
+                search = _Search(self, name, faulty, scopes, deadline)
                 found = min([search.charge(each, found) for each in versions], key=self.cost)
         mistakes += self.once_only(found)
         for at, part in enumerate(self.parts):
@@ -161,11 +168,14 @@ class _Search:
     name: str
     faulty: list[str]
     scopes: list[Scope]
+    deadline: float
 
     def charge(self, function: Repaired, found: Found) -> Found:
         """The mistakes that remain if each slip is repaired after the first part that it spoils."""
         found = self._again(function, found) if function.stand_ins else found
-        allowance = iter(range(self.exercise.most_repairs))
+        allowance = takewhile(
+            lambda _: thread_time() < self.deadline, range(self.exercise.most_repairs)
+        )
         for at, part in enumerate(self.exercise.parts):
             mistake, *later = self.exercise.once_only(found)[at:]
             if not mistake or part.answer != self.name:

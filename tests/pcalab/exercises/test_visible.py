@@ -43,6 +43,14 @@ def test_a_result_reads_as_plain_text_and_as_html():
     assert "<code>pcalab.demos.turn_the_line()</code>" in result["test-eigenpairs"]._repr_html_()
 
 
+def test_a_visible_check_may_give_up_the_search_for_a_slip_but_marking_does_not(monkeypatch):
+    answers = {"variance-along": ALONG + "return (w @ R @ w.reshape(13)) / (w @ w)"}
+    assert " 1 of 2 marks" in repr(visible(WINE, answers)["test-variance-along"])
+    monkeypatch.setattr("pcalab.exercises.checker.PATIENCE", 0)
+    assert " 0 of 2 marks" in repr(visible(WINE, answers)["test-variance-along"])
+    assert run(WINE, answers)["test-variance-along"].earned == 1
+
+
 def test_a_students_error_stays_text():
     result = visible(WINE, {"variance-along": ALONG + "raise ValueError('<img src=x>')"})
     assert "ValueError: &lt;img src=x&gt;" in result["test-variance-along"]._repr_html_()
