@@ -41,6 +41,9 @@ def record(part: Criterion, answer: Answer | None, scope: Scope, practice: bool)
         outcomes = [list(attempt(f, arguments)) for f in _functions(answer)]
     else:
         outcomes = [list(values(f, scope, own=False)) for f in _functions(answer)]
+    # A mistake that raises an error on the right values can never match, and `build` says so.
+    if broken := [number for number, results in enumerate(outcomes) if number and not results]:
+        found["broken"] = broken
     if outcomes[0] and (not answer.same or isinstance(outcomes[0][0], np.ndarray)):
         found["shape"] = form_of(outcomes[0][0])
     same = next((key for key, known in _SAME.items() if known is answer.same), None)

@@ -5,7 +5,15 @@ import shutil
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from pcalab_instructor.course import Course, CourseError, Lab, cache, notebooks, write_atomically
+from pcalab_instructor.course import (
+    Course,
+    CourseError,
+    Lab,
+    cache,
+    notebooks,
+    recording,
+    write_atomically,
+)
 from pcalab_instructor.course.release import Release
 from pcalab_instructor.course.results import CannotGrade
 from pcalab_instructor.course.submissions import Files, Submission
@@ -67,7 +75,18 @@ def _check(lab: Lab, release: Release, pool: Pool) -> tuple[list[str], list[str]
         for place in using_checks(each.master)
         if place not in job.proof.plans[each.name].trusted
     ]
-    return faults, notes
+    return faults, [*notes, *_broken_mistakes(lab)]
+
+
+def _broken_mistakes(lab: Lab) -> Iterator[str]:
+    for path in lab.sources:
+        for record in recording.own(notebooks.read_source(path), path.parent).values():
+            for part in record["parts"]:
+                for number in part.get("broken", []):
+                    yield (
+                        f"check.mistake number {number} of {part['name']} raises an error when it "
+                        "is tried, so students would not get its hint."
+                    )
 
 
 def leaks(lab: Lab, release: Release) -> Iterator[str]:

@@ -57,7 +57,8 @@ def library(cells: list[Cell]) -> Found:
 def own(cells: list[Cell], folder: Path) -> Found:
     """The visible checks of the exercises that the notebook defines in its hidden tests."""
     names = {name for cell in cells if cell.role == "test" for name in exercise_in(cell.source)[:1]}
-    if not (names := names - library(cells).keys()):
+    is_ours = any(module_in(cell.source) for cell in cells)  # a lab may have a `check` of its own
+    if not (is_ours and (names := names - library(cells).keys())):
         return {}
     code = [c.source for c in cells if c.kind == "code" and "lesson-only" not in c.tags]
     paths = [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".ipynb"]

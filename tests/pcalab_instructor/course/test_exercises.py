@@ -173,6 +173,18 @@ def test_nbgraders_own_command_releases_the_same_cells(lab):
     assert [cell.source for cell in released(lab).cells] == built
 
 
+def test_build_names_a_mistake_that_cannot_be_computed(lab, tmp_path, capsys):
+    init.copy(tmp_path)
+    notebook = nbformat.read(lab.sources[0], 4)
+    test = next(cell for cell in notebook.cells if cell.id == "test-typical")
+    test.source = test.source.replace("rain.mean()", "rain.average()")
+    (tmp_path / "source" / "rain").mkdir()
+    nbformat.write(notebook, tmp_path / "source" / "rain" / "Rain.ipynb")
+    build.run(Course.open(tmp_path), "rain")
+    said = [line for line in capsys.readouterr().out.splitlines() if "check.mistake" in line]
+    assert len(said) == 1 and "number 1 of typical" in said[0]
+
+
 def test_a_lab_with_a_check_of_its_own_is_left_alone():
     cells = [new_markdown_cell("## One"), cell("test-one", 'check("one")', 2)]
     notebook, _ = Exercises().preprocess(new_notebook(cells=cells), {})
