@@ -326,6 +326,12 @@ CASES = [
     ),
     wrong("always 20", "k-unused", 1, **make_model(f"return make_pipeline(MyPCA(20), {LDA}())")),
     wrong("no classifier", "wrong-steps", 1, **make_model("return make_pipeline(MyPCA(k))")),
+    wrong(
+        "the lesson's model",
+        "wrong-steps",
+        2,
+        **make_model("from pcalab.labs.models import lesson\nreturn lesson.pca_then_lda(k)"),
+    ),
     wrong("no PCA", "wrong-steps", 2, **make_model(f"return make_pipeline({LDA}())")),
     wrong("a tuple of steps", "not-a-pipeline", 2, **make_model(f"return MyPCA(k), {LDA}()")),
     wrong(

@@ -86,7 +86,7 @@ class Foreman:
 def serve(channel: socket.socket, limits: Limits) -> None:
     """Receive a task, and then its submissions. After each, say whether more can follow."""
     connection = Connection(channel.detach())
-    with suppress(EOFError, OSError):  # the grader has no more, or has stopped
+    with suppress(EOFError, ConnectionError):  # the grader has no more, or has stopped
         foreman = Foreman(connection.recv(), limits)
         foreman.prepare()
         gc.freeze()
@@ -108,7 +108,7 @@ def _work(connection: Connection, foreman: Foreman) -> None:
         connection.send(foreman.mark(connection.recv(), server))
     except (CannotGrade, GraderFault) as cause:
         connection.send(cause)
-    except (EOFError, BrokenPipeError, ConnectionResetError):
+    except (EOFError, ConnectionError):
         os._exit(1)
 
 
