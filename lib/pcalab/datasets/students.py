@@ -7,6 +7,7 @@ NumPy has frozen, and the table is put together from whole numbers, which have n
 
 import hashlib
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 from numpy.random import RandomState
@@ -25,7 +26,13 @@ def plain_id(student: object) -> str:
 
 def generate(student: object) -> tuple[Array, NDArray[np.int64]]:
     """The attributes, which are mixtures of hidden factors, and each row's class."""
-    digest = hashlib.sha256(plain_id(student).encode(errors="replace")).digest()
+    values, classes = _generated(plain_id(student))
+    return values.copy(), classes.copy()
+
+
+@lru_cache(maxsize=4)  # each check of a notebook asks for the table again
+def _generated(student: str) -> tuple[Array, NDArray[np.int64]]:
+    digest = hashlib.sha256(student.encode(errors="replace")).digest()
     random = RandomState(np.frombuffer(digest, "<u4"))
     classes = random.permutation(ROWS).astype(np.int64) % 3
     mixing = _mixing(random)

@@ -248,7 +248,7 @@ def names_checked(source: str) -> set[str]:
     for lab in Checker.every:  # `pcalab.check` may stand for any lab that has been imported
         own = lab.exercises.get(named[0], Exercise(""))
         known = {name for each in found & lab.right.keys() for name in parameters(lab.right[each])}
-        found |= replace(own, needs=[*found, *known]).uses(lab.provided)
+        found |= replace(own, needs=[*found, *known]).uses(lab.provided) - lab.provided.keys()
     return {name for name in found if name.isidentifier()} - {"seed"}
 
 

@@ -7,6 +7,7 @@ import base64
 import numbers
 from collections.abc import Callable, Mapping, Sequence, Set, ValuesView
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,9 @@ def encode(value: Any, handle: Callable[[object], str]) -> Any:
     if checks.is_drawing(value):
         return ["picture", inner(checks.picture(value).panels)]
     if isinstance(value, pd.DataFrame):
-        alike = value.dtypes.nunique() <= 1
-        blocks = [value] if alike else [value.iloc[:, [n]] for n in range(value.shape[1])]
+        kinds = list(value.dtypes)  # neighbouring columns of one kind travel together
+        cuts = [n for n in range(1, len(kinds)) if kinds[n] != kinds[n - 1]]
+        blocks = [value.iloc[:, start:end] for start, end in pairwise([0, *cuts, len(kinds)])]
         arrays = [array(block.to_numpy()) for block in blocks]
         return ["frame", arrays, inner(value.index), inner(value.columns)]
     if isinstance(value, pd.Series):
