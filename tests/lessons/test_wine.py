@@ -113,7 +113,9 @@ def test_the_solutions_give_the_published_figures():
     assert axis == pytest.approx([0.1443294, -0.24518758, -0.00205106, -0.23932041], abs=1e-7)
 
 
-@pytest.mark.filterwarnings("error", "ignore:The `ipykernel.comm.Comm` class")  # in ipywidgets 7.7
+@pytest.mark.filterwarnings(  # The two that are ignored come from ipywidgets 7.7 itself.
+    "error", "ignore:The `ipykernel.comm.Comm` class", "ignore:Deprecated in traitlets"
+)
 def test_the_lesson_runs_with_no_answers(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
