@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from pcalab import checks
-from pcalab.checks.marks import DIAGNOSES
 from pcalab.checks.trials import Cases
 from pcalab.exercises import Checker
 from pcalab.labs.steps import know_the_steps
@@ -63,7 +62,7 @@ exercise = check.exercise(
     "variance-along",
     "Exercise 4: the variance along any direction",
     of="variance_along",
-    once=[DIAGNOSES["sd-along-axis"], DIAGNOSES["brackets-missing"]],
+    once=["sd-along-axis", "brackets-missing"],
 )
 exercise.part("w of length 1", _unit_length).part("w of any length", _any_length)
 

@@ -71,10 +71,8 @@ class Marking:
             scored = self._run_with_hidden_tests(folders, session.has_hung)
         elif not self._last:
             folders[1] = {**folders[1], **folders[0]}
-        ordinary, is_trial = (
-            [s for s in self._tests if s not in self._trusted],
-            self._sandbox.verbose,
-        )
+        ordinary = [step for step in self._tests if step not in self._trusted]
+        is_trial = self._sandbox.verbose
         if is_trial:
             self._plan = trial.learnt(self._plan, self._inert, ordinary, self._first, scored)
         for step in ordinary:

@@ -53,7 +53,7 @@ def prove(lab: Lab, release: Release, pool: Pool) -> Proof:
     if any(_scores(real[name]) != _scores(trial[name]) for name in plans):
         plans = {name: replace(plan, inert=[]) for name, plan in plans.items()}
     used = libraries.of_families(name for marked in real.values() for name in marked.modules)
-    return Proof(plans, list(dict.fromkeys([*imported_by(task, solved), *used])))
+    return Proof(plans, list(dict.fromkeys([*modules, *used])))
 
 
 def recall(lab: Lab, release: Release, pool: Pool) -> Proof:
