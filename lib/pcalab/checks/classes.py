@@ -1,7 +1,6 @@
 """Whether a plot's markers and legend tell the classes apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -11,10 +10,10 @@ from pcalab.checks.values import Array
 from pcalab.checks.wording import named_class
 
 Legend = list[tuple[str, Array]]
-Style = Sequence[int]
+Style = tuple[int, ...]
 Look = frozenset[Style]
 Looks = dict[int, Look]  # by class
-Layers = dict[int, list[Style]]  # by row, since one may have a halo, a grey copy or a ring as well
+Layers = tuple[Style, ...]  # of one row, which may have a halo, a grey copy or a ring as well
 
 COLOUR, SHAPE, EDGE, SIZE, OPACITY = range(5)  # the columns of a panel's `styles`
 _CHANNELS = [[COLOUR], [SHAPE], [EDGE], [SIZE], [OPACITY], [COLOUR, SHAPE, EDGE, OPACITY]]
@@ -24,14 +23,13 @@ def told_apart(
     styles: Array, rows: Array, classes: Array, names: list[object], legend: Legend
 ) -> None:
     """Each class has a look of its own. Marker i, drawn in `styles[i]`, stands for `rows[i]`."""
-    drawn: Layers = defaultdict(list)
-    seen: Layers = defaultdict(list)
+    by_row: dict[int, Layers] = defaultdict(tuple)
     for row, style in zip(rows.tolist(), styles.tolist(), strict=True):
-        drawn[row].append(style)
-        seen[row] = [*(under for under in seen[row] if not _covers(style, under)), style]
+        by_row[row] += (tuple(style),)
+    drawn = Counter(zip(classes[list(by_row)].tolist(), by_row.values(), strict=True))
     code = "classes-alike"
     for channels in _CHANNELS:
-        if (looks := _looks(drawn, seen, classes, channels)) is None:
+        if (looks := _looks(drawn, channels)) is None:
             code = "classes-mixed"
         elif len(looks) > 1 and all(
             _differ(*two, channels) for two in combinations(looks.values(), 2)
@@ -52,18 +50,29 @@ def _covers(top: Style, under: Style) -> bool:
     return top[OPACITY] > 2 and top[SHAPE] == under[SHAPE] and top[SIZE] >= under[SIZE]
 
 
-def _looks(drawn: Layers, seen: Layers, classes: Array, channels: list[int]) -> Looks | None:
-    """The styles in which each class is seen, or None if its rows do not agree."""
+def _uncovered(layers: Layers) -> Layers:
+    seen: Layers = ()
+    for style in layers:
+        seen = (*(under for under in seen if not _covers(style, under)), style)
+    return seen
 
-    def look(styles: list[Style]) -> Look:
+
+def _looks(drawn: Counter[tuple[int, Layers]], channels: list[int]) -> Looks | None:
+    """The styles in which each class is seen, or None if its rows do not agree.
+
+    `drawn` counts the rows of each class that are drawn alike.
+    """
+
+    def look(styles: Layers) -> Look:
         return frozenset(tuple(style[channel] for channel in channels) for style in styles)
 
-    tally = Counter((int(classes[row]), look(styles)) for row, styles in seen.items())
+    tally = Counter[tuple[int, Look]]()
+    for (group, layers), count in drawn.items():
+        tally[group, look(_uncovered(layers))] += count
     looks = dict(pair for pair, _ in reversed(tally.most_common()))  # the commonest comes last
-    agree = all(looks[classes[row]] <= look(styles) for row, styles in drawn.items())
-    return (
-        looks if agree and sum(tally[pair] for pair in looks.items()) >= 0.9 * len(drawn) else None
-    )
+    agree = all(looks[group] <= look(layers) for group, layers in drawn)
+    usual = sum(tally[pair] for pair in looks.items())
+    return looks if agree and usual >= 0.9 * drawn.total() else None
 
 
 def _differ(first: Look, second: Look, channels: list[int]) -> bool:

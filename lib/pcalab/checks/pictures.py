@@ -84,7 +84,7 @@ def _drawn(ax: Any, artists: list[Any], dimensions: int) -> tuple[Array, Array, 
         columns, look = _read(artist)
         if not artist.get_visible() or not len(columns) or not np.size(columns[0]):
             continue
-        filled: list[Any] = [np.ma.asarray(c, float).filled(np.nan).ravel() for c in columns]
+        filled: list[Any] = [np.ravel(_floats(column)) for column in columns]
         where = np.column_stack(np.broadcast_arrays(*[*filled, 0.0][:dimensions]))
         if look is None:
             lines.append(where)
@@ -95,6 +95,11 @@ def _drawn(ax: Any, artists: list[Any], dimensions: int) -> tuple[Array, Array, 
         points.append(where[shown])
         styles.append(style[shown])
     return np.concatenate(points), np.concatenate(styles), lines
+
+
+def _floats(column: Any) -> Any:
+    """A masked entry becomes NaN."""
+    return np.where(np.ma.getmask(column), np.nan, np.asarray(column, float))
 
 
 def _label(ax: Any, name: str) -> str:
@@ -150,13 +155,19 @@ def _read(artist: Any) -> tuple[Any, Look | None]:
 
 
 def _styles(look: Look, count: int) -> Array:
-    """A row for each marker. matplotlib repeats a short list over the markers, as `resize` does."""
+    """A row for each marker."""
     face, edge, shapes, sizes = look
     faces, opacity = _colours(face, count)
     edges = faces if isinstance(edge, str) and edge == "face" else _colours(edge, count)[0]
     areas = np.ceil(100 * np.nan_to_num(np.asarray(sizes, float)).clip(-1e9, 1e9))
     channels: list[Any] = [np.where(faces < 0, edges, faces), shapes, edges, areas, opacity]
-    return np.column_stack([np.resize(channel, count) for channel in channels]).astype(int)
+    return np.column_stack([_repeated(channel, count) for channel in channels]).astype(int)
+
+
+def _repeated(values: Any, count: int) -> Array:
+    """matplotlib repeats a short list over the markers."""
+    listed = np.ravel(values if np.size(values) else 0)
+    return np.asarray(listed[np.arange(count) % len(listed)])
 
 
 def _outline(path: Any) -> int:
@@ -170,4 +181,4 @@ def _colours(colours: Any, count: int) -> tuple[Array, Array]:
     rgba = to_rgba_array(colours)
     rgba = rgba if len(rgba) else np.zeros((1, 4))
     codes = np.where(rgba[:, 3] > 0, np.floor(rgba[:, :3] * 15) @ [256, 16, 1], -1)
-    return np.resize(codes, count), np.resize(np.ceil(4 * rgba[:, 3]), count)
+    return _repeated(codes, count), _repeated(np.ceil(4 * rgba[:, 3]), count)

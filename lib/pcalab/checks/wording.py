@@ -5,9 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 
 _ORDINALS = [
-    r"first|one|i|一|primer\w*|primeir[ao]|prim[ao]|premi[eè]re?|erste\w?",
-    r"second[aeo]?|two|ii|二|segund[ao]|deuxi[eè]me|zweite\w?",
-    r"third|three|iii|三|tercer\w*|terceir[ao]|terz[ao]|troisi[eè]me|dritte\w?",
+    re.compile(rf"(?:(?<![a-z])|(?<=pc))(?:{words})(?![a-z])")
+    for words in (
+        r"first|one|i|一|primer\w*|primeir[ao]|prim[ao]|premi[eè]re?|erste\w?|1(?:st|nd|rd)",
+        r"second[aeo]?|two|ii|二|segund[ao]|deuxi[eè]me|zweite\w?|2(?:st|nd|rd)",
+        r"third|three|iii|三|tercer\w*|terceir[ao]|terz[ao]|troisi[eè]me|dritte\w?|3(?:st|nd|rd)",
+    )
 ]
 _BESIDE_THE_POINT = re.compile(
     r"""\d+([.,]\d+)?\s*\\?%      # a share of the variance
@@ -17,18 +20,17 @@ _BESIDE_THE_POINT = re.compile(
       | \bof\s+\d+""",
     re.VERBOSE,
 )
-_COMPONENT = r"(?:pca?|comp\w*?|dim\w*?|axis|score|vector)"
+_COUNTED = re.compile(r"(?:pca?|comp\w*?|dim\w*?|axis|score|vector)[ _$#{}-]*(\d{1,6})")
+_NUMBER = re.compile(r"\d+(\.\d+)?")
 _SOMETHING_ELSE = re.compile(r"\W*(a|attr(ibute)?|feature|class|label|cultivar)[\W_]*\d")
 
 
 def component(label: str) -> int | None:
     """The number of the component that an axis label names, as in "PC 2 (19%)" or "second axis"."""
     text = _BESIDE_THE_POINT.sub(" ", unicodedata.normalize("NFKC", label).lower())
-    counted = re.finditer(rf"{_COMPONENT}[ _$#{{}}-]*(\d{{1,6}})", text)
-    mentions = [(found.start(), int(found[1])) for found in counted]
-    for number, words in enumerate(_ORDINALS, start=1):
-        pattern = rf"(?:(?<![a-z])|(?<=pc))(?:{words}|{number}(?:st|nd|rd))(?![a-z])"
-        if found := re.search(pattern, text):
+    mentions = [(found.start(), int(found[1])) for found in _COUNTED.finditer(text)]
+    for number, ordinal in enumerate(_ORDINALS, start=1):
+        if found := ordinal.search(text):
             mentions.append((found.start(), number))
     if mentions:
         return min(mentions)[1]
@@ -41,7 +43,7 @@ def component(label: str) -> int | None:
 
 def named_class(text: str, classes: Sequence[object], shift: int = 0) -> int | None:
     """The position in `classes` of the one that a legend entry names, counting `shift` up."""
-    number = re.search(r"\d+(\.\d+)?", text)
+    number = _NUMBER.search(text)
     named = [
         position
         for position, name in enumerate(classes)
