@@ -1,8 +1,8 @@
 """IPython as in a Jupyter kernel, but with outputs of text and pictures only."""
 
 import base64
+import gc
 import io
-import math
 import re
 import subprocess
 import sys
@@ -22,6 +22,7 @@ from traitlets.config import Config
 from pcalab.outcomes import builtin_name
 from pcalab_instructor import _compat
 from pcalab_instructor.sandbox import obstacles
+from pcalab_instructor.sandbox.figures import as_png
 from pcalab_instructor.sandbox.outputs import Outputs
 
 OFFLINE = "Notebooks are marked offline: nothing can be installed, downloaded or mounted."
@@ -29,7 +30,6 @@ INSTALLS = re.compile(r"\b(pip3?|uv|conda|mamba|apt(-get)?)\b.*\b(install|update
 DOWNLOADS = re.compile(r"\b(wget|curl|git +clone|gdown|kaggle)\b")
 ASYNC, ESCAPES = re.compile("await|async"), re.compile(r"[%!?]|^\s*[,;/]", re.MULTILINE)
 CELL = "<ipython-input"  # how IPython's name for a cell's code starts
-DPI, MOST_PIXELS = 80, 2_000_000
 
 
 class Stream(io.TextIOBase):
@@ -61,10 +61,7 @@ class Formatter(DisplayFormatter):
             return super().format(obj, include or kinds, exclude)  # type: ignore[no-any-return]
         if not obj.axes and not obj.lines:
             return {}, {}
-        dpi = min(DPI, math.sqrt(MOST_PIXELS / max(math.prod(obj.get_size_inches()), 1)))
-        options = {"format": "png", "facecolor": "auto", "pil_kwargs": {"compress_level": 1}}
-        obj.canvas.print_figure(png := io.BytesIO(), dpi=dpi, backend="agg", **options)
-        return {"image/png": png.getvalue()}, {}
+        return {"image/png": as_png(obj)}, {}
 
 
 class Publisher(DisplayPublisher):
@@ -206,6 +203,7 @@ def start() -> None:
 def rehearse(code: str) -> None:
     """Run code for the sake of what it loads, and then forget it."""
     shell = Shell.instance()
+    gc.freeze()  # or `reset` would search every library for garbage
     with redirect_stdout(io.StringIO()):
         shell.run_cell(code, store_history=True)
     shell.reset()
