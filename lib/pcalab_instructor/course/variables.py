@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+SCOPES = (ast.Lambda, ast.comprehension)
 _PARSING = threading.Lock()  # two threads in ast.parse can make CPython 3.11 raise SystemError
 
 
@@ -58,12 +59,16 @@ def names_of(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """The global names that a statement reads, in its functions too, and those that it binds."""
     if isinstance(statement, ast.Import | ast.ImportFrom):  # the commonest, and quick to tell
         return set(), {each.asname or each.name.partition(".")[0] for each in statement.names}
+    nodes = list(ast.walk(statement))
+    if isinstance(statement, ast.Assign | ast.Expr) and not any(type(n) in SCOPES for n in nodes):
+        names = [n for n in nodes if isinstance(n, ast.Name)]  # with one scope, all are global
+        stored = {n.id for n in names if isinstance(n.ctx, ast.Store)}
+        return {n.id for n in names if isinstance(n.ctx, ast.Load)}, stored
     try:
         top = symtable.symtable(ast.unparse(statement), "cell", "exec")
     except UNPARSABLE:
         return set(), set()
     bound = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    nodes = list(ast.walk(statement))
     # From Python 3.12, the table lists a comprehension's own variables among those around it.
     own = {n for c in nodes if isinstance(c, ast.comprehension) for n in ast.walk(c.target)}
     stores = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]

@@ -31,8 +31,9 @@ def is_lesson(step: Step) -> bool:
 
 def to_skip(steps: list[Step], inert: list[int], tested: dict[Step, set[str]]) -> set[Step]:
     """`tested` holds the names that each test reads."""
-    work = [step for step in steps if not is_lesson(step)]
-    own = [usage(step.cell.source) for step in work if step.own]
+    lessons = [usage(step.cell.source) for step in steps if is_lesson(step)]
+    steps = [step for step in steps if not step.own or _may_matter(step.cell.source, lessons)]
+    own = [usage(step.cell.source) for step in steps if step.own]
     if any(each.reads & INTROSPECTION for each in own):
         return set()
     functions = {name for each in own for name in each.functions}
@@ -49,6 +50,15 @@ def to_skip(steps: list[Step], inert: list[int], tested: dict[Step, set[str]]) -
         else:
             wanted = (wanted - uses.binds) | uses.reads
     return skipped
+
+
+def _may_matter(source: str, lessons: list[Usage]) -> bool:
+    """Most of a student's cells need not be parsed, because their words rule that out."""
+    words = words_in(source)
+    defines = words & {"def", "class", "lambda", "for"}
+    return bool(words & INTROSPECTION) or any(
+        words & each.touches or (defines and words & each.reads) for each in lessons
+    )
 
 
 def to_restore(steps: list[Step], skipped: set[Step], runs: dict[Step, CellRun]) -> set[Step]:

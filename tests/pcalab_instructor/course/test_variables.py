@@ -1,7 +1,18 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from pcalab_instructor.course.variables import parse
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pcalab_instructor.course.variables import names_of, parse
+
+FORMS = ["{}({})", "{}[{}]", "[{}, *{}]", "({}).a + {}", "(b := {}) or {}"]
+SCOPED = ["(lambda a={}: {})", "[{} for c in {}]"]
+EXPRESSIONS = st.recursive(
+    st.sampled_from("abcd"),
+    lambda inner: st.builds(str.format, st.sampled_from(FORMS + SCOPED), inner, inner),
+    max_leaves=6,
+)
 
 
 class Garbage:
@@ -23,3 +34,9 @@ def test_threads_can_parse_at_once():
 
     with ThreadPoolExecutor(4) as threads:
         assert set(threads.map(count, range(40))) == {300}
+
+
+@given(st.sampled_from(["", "a = ", "a, *d = ", "c.a = b[d] = "]), EXPRESSIONS)
+def test_a_plain_statement_has_the_names_that_pythons_symbol_table_gives(target, expression):
+    plain, nested = parse(f"{target}{expression}\nif 1: {target}{expression}").body
+    assert names_of(plain) == names_of(nested)
