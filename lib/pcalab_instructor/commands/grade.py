@@ -27,35 +27,42 @@ def run(lab: Lab, *, only: str = "*", force: bool = False, trust: bool = False) 
         )
     with Pool(lab.course, trust=trust, rehearse=len(students) > FEW) as pool, lab.course.lock():
         proof.warm_up(lab, pool)
-        from pcalab_instructor.pages import feedback
         from pcalab_instructor.records import grading
-        from pcalab_instructor.records.standings import standings
 
         pending = students if force else grading.pending(lab, students)
-        moved = _grade(lab, pool, pending) if pending else []
-        feedback.write(lab, found := standings(lab, students))
+        found: dict[str, Standing] = {}
+        moved = _grade(lab, pool, pending, found) if pending else []
+        pool.stop()
+        found |= _write_feedback(lab, [each for each in students if each not in found])
     print(f"{lab.name}: {len(pending)} graded now, {len(students) - len(pending)} unchanged.")
-    _summarise(lab, found, moved)
+    _summarise(lab, [found[each] for each in students], moved)
     return 0
 
 
-def _grade(lab: Lab, pool: Pool, students: list[str]) -> list[str]:
-    """Write the feedback in batches while the rest are marked. Returns whose marks have moved."""
+def _grade(lab: Lab, pool: Pool, students: list[str], found: dict[str, "Standing"]) -> list[str]:
+    """Write feedback in batches, and add it to `found`. Returns whose marks have moved."""
     from tqdm import tqdm
 
     from pcalab_instructor.pages import feedback
     from pcalab_instructor.records.grading import Grading
-    from pcalab_instructor.records.standings import standings
 
     grading, batch, left = Grading(lab, pool), [], len(students)
-    feedback.warm_up()
+    feedback.warm_up(lab, students)
     for student in tqdm(grading.grade(students), lab.name, len(students), disable=None):
         batch.append(student)
         left -= 1
         if len(batch) >= left > 0:  # each batch reads the whole gradebook, so there are few
-            feedback.write(lab, standings(lab, batch))
+            found |= _write_feedback(lab, batch)
             batch = []
     return sorted(grading.moved)
+
+
+def _write_feedback(lab: Lab, students: list[str]) -> dict[str, "Standing"]:
+    from pcalab_instructor.pages import feedback
+    from pcalab_instructor.records.standings import standings
+
+    feedback.write(lab, found := standings(lab, students))
+    return {each.student: each for each in found}
 
 
 def _summarise(lab: Lab, found: list["Standing"], moved: list[str]) -> None:

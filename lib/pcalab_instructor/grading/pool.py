@@ -38,7 +38,7 @@ class WorkerDied(Exception):
     """It may not happen again, so the outcome is not final."""
 
 
-class Foreman:
+class ForemanLink:
     """Our end of a process that has prepared one task, and forks a worker for each submission."""
 
     def __init__(self, server: socket.socket, task: Task) -> None:
@@ -60,7 +60,7 @@ class Pool:
             raise CourseError("Building and grading need Linux or macOS. On Windows, use WSL 2.")
         self.limits, self.shared, self._trust = Limits.of(course), SharedData.of(course), trust
         self._lock = threading.Lock()
-        self._idle: list[Foreman] = []
+        self._idle: list[ForemanLink] = []
         self._obstacle: str | None = None  # to confinement, once the first server has said
         control, requests = socket.socketpair(type=socket.SOCK_DGRAM)
         self._servers = {frozenset[str](): control}  # by the modules that each has imported
@@ -89,6 +89,11 @@ class Pool:
             server.close()
         for foreman in self._idle:
             foreman.close()
+
+    def stop(self) -> None:
+        """Let the servers begin to end, without waiting for them."""
+        assert self._process.stdin
+        self._process.stdin.close()
 
     def check(self) -> None:
         """Raise unless students' code is confined or trusted."""
@@ -140,14 +145,14 @@ class Pool:
             raise outcome
         return outcome
 
-    def _foreman(self, task: Task, modules: list[str]) -> Foreman:
+    def _foreman(self, task: Task, modules: list[str]) -> ForemanLink:
         """One that is free and has prepared this task, or else a new one."""
         with self._lock:
             while self._idle:
                 if (foreman := self._idle.pop()).task is task:
                     return foreman
                 foreman.close()
-        return Foreman(self.server(modules), task)
+        return ForemanLink(self.server(modules), task)
 
 
 def imported_by(task: Task, submission: Submission) -> list[str]:
@@ -170,6 +175,7 @@ def _environment() -> dict[str, str]:
         "TMPDIR": tempfile.gettempdir(),
         "LANG": "C.UTF-8",
         "USER": "student",
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a new process then has fewer page faults
         "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=2` then gives the same result in one process
         "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory allowed
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",

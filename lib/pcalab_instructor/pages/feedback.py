@@ -1,15 +1,18 @@
 """A student's feedback: one page for the whole lab, with no hidden test and no script."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 
 from pcalab_instructor.course import Lab, write_atomically
-from pcalab_instructor.course.submissions import EXCHANGE_FILES
+from pcalab_instructor.course.results import CannotGrade
+from pcalab_instructor.course.submissions import EXCHANGE_FILES, find, handed_in
 from pcalab_instructor.pages import html
 from pcalab_instructor.pages.work import Work
 from pcalab_instructor.records.standings import Standing, Status, standings
 
 DESIGN = ("base.html", "work.html", "feedback.html")
+AHEAD = 100  # students, whose code takes about as long to colour as the libraries take to load
 
 
 def page(lab: Lab, student: str) -> Path:
@@ -41,9 +44,14 @@ def write(lab: Lab, found: list[Standing]) -> None:
         _copy_exchange_files(lab, standing.student)
 
 
-def warm_up() -> None:
-    """Compile the templates now, while there is nothing else to do."""
+def warm_up(lab: Lab, students: list[str]) -> None:
+    """Compile the templates and colour the first students' code, while a core has nothing to do."""
     html.load(*DESIGN)
+    for student in students[:AHEAD]:
+        with suppress(CannotGrade):
+            for cells in find(lab, handed_in(lab, student)).notebooks.values():
+                for cell in [cell for cell in cells if cell.kind == "code" and cell.role != "test"]:
+                    html.coloured(cell.source)
 
 
 def _pages(lab: Lab, student: str) -> list[Path]:

@@ -20,7 +20,7 @@ _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 _COLOURS = _FORMATTER.get_style_defs(".code") + "\n.code .err { border: none }"
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4_096)
 def coloured(code: str) -> str:
     return code if len(code) > LONGEST_COLOURED else Markup(highlight(code, _LEXER, _FORMATTER))
 
