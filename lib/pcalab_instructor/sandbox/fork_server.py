@@ -23,15 +23,15 @@ from pathlib import Path
 from typing import NoReturn
 
 from pcalab_instructor.course.limits import Limits
-from pcalab_instructor.sandbox import adaptations, confinement, libraries, probe, shell
+from pcalab_instructor.sandbox import adaptations, confinement, libraries, memory, probe, shell
 from pcalab_instructor.sandbox.forks import Settings
 from pcalab_instructor.sandbox.responder import Responder
 
-Foreman = Callable[[socket.socket, Limits], None]
+ForemanMain = Callable[[socket.socket, Limits], None]
 
 
 class Server:
-    def __init__(self, requests: int, settings: Settings, foreman: Foreman) -> None:
+    def __init__(self, requests: int, settings: Settings, foreman: ForemanMain) -> None:
         self._requests = socket.socket(fileno=requests)
         self._settings, self._foreman = settings, foreman
         self._children: dict[socket.socket, tuple[int, str]] = {}
@@ -80,6 +80,7 @@ class Server:
             if role == "server":
                 self._be_a_server(channel)
             else:
+                gc.set_threshold(2_000)  # which is Python's own from 3.13 on
                 gc.enable()
                 os.setsid()
                 os.chdir(folder)
@@ -93,6 +94,8 @@ class Server:
     def _be_a_server(self, requests: socket.socket) -> None:
         self._requests, self._children, self._servers = requests, {}, []
         libraries.preload(json.loads(requests.recv(2**20)), self._settings.rehearse)
+        if self._settings.rehearse:
+            memory.fill_gaps()
         self.serve()
 
     def _be_a_foreman(self, channel: socket.socket) -> None:
@@ -123,7 +126,7 @@ class Server:
             subprocess.run(["rm", "-rf", folder], check=False, stderr=subprocess.DEVNULL)
 
 
-def main(foreman: Foreman) -> NoReturn:
+def main(foreman: ForemanMain) -> NoReturn:
     """Read the settings, print why nothing can be confined or else an empty line, and serve."""
     gc.disable()  # A server makes little garbage, and looking for it slows its imports.
     with tempfile.TemporaryDirectory(prefix="pcalab-", ignore_cleanup_errors=True) as home:

@@ -18,6 +18,7 @@ from pcalab_instructor.sandbox.forks import Fork, GraderFault
 from pcalab_instructor.sandbox.obstacles import OBSTACLES
 
 TICK, GRACE, MAX_FILES, MAX_MESSAGE = 0.05, 2.0, 2_000, 256 * MB
+CLOCK_STEP = 0.01  # seconds, in which the system counts processor time
 
 
 class Stopped(Exception):
@@ -34,6 +35,7 @@ class Process:
         self.worked = self.waited = 0.0  # seconds, in all
         self._tasks = 0  # at least as many as the processes and threads that it has started
         self._times: dict[int, float] = {}
+        self._timed = time.monotonic()
         ready, self._listeners, _, _ = socket.recv_fds(fork.channel, 16, 1)
         if not ready:
             raise GraderFault("a process could not be confined")
@@ -54,7 +56,8 @@ class Process:
                     if self.worked > work or self.waited > wait:
                         self._interrupt()
                         work, wait = self.worked + GRACE, self.waited + GRACE
-            self._add_time(self._own)
+            if time.monotonic() - self._timed > CLOCK_STEP:
+                self._add_time(self._own)
             return dict(json.loads(reply))
         except (OSError, EOFError, ValueError, TypeError, RecursionError, psutil.Error) as error:
             raise Stopped(OBSTACLES["time" if self.interrupted else "crash"]) from error
@@ -113,7 +116,7 @@ class Process:
             raise Stopped(f"used over {limits.memory_mb:g} MB of memory")
 
     def _add_time(self, process: psutil.Process) -> None:
-        times = process.cpu_times()
+        times, self._timed = process.cpu_times(), time.monotonic()
         self._times[process.pid] = times.user + times.system
         # A child that lived between two looks shows only in its parent's account.
         ended = times.children_user + times.children_system + self._times[process.pid]
