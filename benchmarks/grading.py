@@ -11,13 +11,15 @@ import io
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import chdir, redirect_stdout, suppress
 from pathlib import Path
-from statistics import median
+from statistics import mean
 from tempfile import TemporaryDirectory
 from warnings import catch_warnings, simplefilter
 
@@ -27,7 +29,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import ordinary_labs as labs
 from corpus import cases
-from courses import Work, command, new_lab
+from courses import Work, command, new_lab, start
 from pcalab_instructor.course import Lab, notebooks
 from pcalab_instructor.course.release import Release
 
@@ -90,36 +92,50 @@ def a_class(folder: Path, name: str, size: int, released: bool = False) -> Lab:
     return lab
 
 
-def seconds(folder: Path, *lines: str) -> float:
-    start = time.perf_counter()
-    for line in lines:
-        command(line, folder)
-    return time.perf_counter() - start
-
-
 def ours(lab: Lab, run: int = 0) -> float:
     folder = shutil.copytree(lab.course.root, lab.course.root.with_name(f"ours{run}"))
-    return seconds(folder, f"pcalab grade {lab.name}")
+    began = time.perf_counter()
+    command(f"pcalab grade {lab.name}", folder)
+    return time.perf_counter() - began
 
 
-def stock(lab: Lab, run: int = 0) -> float:
+def stock(lab: Lab, run: int, interlude: Callable[[], None]) -> float:
+    """nbgrader's time. It is paused for an `interlude` at every twentieth notebook."""
     folder = lab.course.root.with_name(f"stock{run}")
     for part in ("source", "submitted"):
         shutil.copytree(lab.course.root / part, folder / part)
     (folder / "nbgrader_config.py").write_text("")
     command(f"nbgrader generate_assignment {lab.name}", folder)
-    return seconds(
-        folder, *(f"nbgrader {x} {lab.name}" for x in ("autograde", "generate_feedback"))
-    )
+    began, paused = time.perf_counter(), 0.0
+    with start(f"nbgrader autograde {lab.name}", folder) as process:
+        # It says this before it starts a notebook's kernel, so nothing of it runs in a pause.
+        for number, _ in enumerate(line for line in process.stdout if "Sanitizing" in line):
+            if number % 20 == 10:
+                process.send_signal(signal.SIGSTOP)
+                stopped = time.perf_counter()
+                try:
+                    interlude()
+                finally:
+                    paused += time.perf_counter() - stopped
+                    process.send_signal(signal.SIGCONT)
+    assert process.returncode == 0
+    command(f"nbgrader generate_feedback {lab.name}", folder)
+    return time.perf_counter() - began - paused
 
 
 def in_turn(lab: Lab, size: int) -> tuple[float, float]:
-    """The medians of both. A short run varies more, so pcalab runs before and after nbgrader."""
-    own, theirs = [ours(lab, 0), ours(lab, 1)], []
-    for run in range(5 if size == 1 else 1):
-        theirs.append(stock(lab, run))
-        own += [ours(lab, 2 * run + 2), ours(lab, 2 * run + 3)]
-    return median(own), median(theirs)
+    """The means of both. A machine's speed drifts, so pcalab's runs are spread among nbgrader's."""
+    own, theirs = [], []
+
+    def one_of_ours() -> None:
+        own.append(ours(lab, len(own)))
+
+    one_of_ours()
+    for run in range(8 if size == 1 else 1):
+        theirs.append(stock(lab, run, one_of_ours))
+        one_of_ours()
+    print("pcalab's runs:", *(f"{each:.2f}" for each in own), file=sys.stderr)
+    return mean(own), mean(theirs)
 
 
 def agreeing(lab: Lab) -> int:
@@ -141,7 +157,7 @@ def floor(lab: Lab) -> float:
             cells = notebooks.read(
                 (lab.folder("submitted", student) / lab.sources[0].name).read_bytes()
             )
-            start, names = time.process_time(), {}
+            began, names = time.process_time(), {}
             for cell in cells:
                 if cell.kind == "code" and cell.role != "test" and "lesson-only" not in cell.tags:
                     with suppress(Exception):
@@ -149,7 +165,7 @@ def floor(lab: Lab) -> float:
                     for number in plt.get_fignums():
                         plt.figure(number).savefig(io.BytesIO(), dpi=80)
                     plt.close("all")
-            times.append(time.process_time() - start)
+            times.append(time.process_time() - began)
     return sum(times[1:]) / min(os.cpu_count(), len(students))
 
 

@@ -131,11 +131,11 @@ def edit_source(lab, name, change):
     lab.sources[0].write_text(json.dumps(notebook))
 
 
-def command(line, cwd):
-    """Run an installed command, which must succeed, and return all that it printed."""
+def start(line, cwd):
+    """Start an installed command. All that it prints goes to its `stdout`."""
     program, *arguments = line.split()
     found = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(
+    return subprocess.Popen(
         [BIN / program, *arguments],
         cwd=cwd,
         text=True,
@@ -143,5 +143,11 @@ def command(line, cwd):
         stderr=subprocess.STDOUT,
         env={name: value for name, value in found.items() if name != "MPLBACKEND"},
     )
-    assert done.returncode == 0, done.stdout
-    return done.stdout
+
+
+def command(line, cwd):
+    """Run an installed command, which must succeed, and return all that it printed."""
+    with start(line, cwd) as process:
+        said = process.stdout.read()
+    assert process.returncode == 0, said
+    return said
