@@ -5,6 +5,7 @@ left no trace but its own names when the solutions ran, and no later code can re
 """
 
 import ast
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -73,6 +74,15 @@ def to_restore(steps: list[Step], skipped: set[Step], runs: dict[Step, CellRun])
         elif ran.error not in ("", "NotImplementedError", "SyntaxError") and not ran.obstacle:
             restored |= above
     return restored
+
+
+@lru_cache(maxsize=1024)
+def only_checks(source: str) -> bool:
+    """Whether a cell binds nothing and calls only `checks`, which leaves plain data as it was."""
+    nodes = [node for each in statements(source) for node in ast.walk(each)]
+    calls = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
+    binds = any(isinstance(n, ast.stmt | ast.NamedExpr) and type(n) is not ast.Expr for n in nodes)
+    return not binds and all(re.fullmatch(r"checks\.\w+|len", name) for name in calls)
 
 
 @lru_cache(maxsize=1024)

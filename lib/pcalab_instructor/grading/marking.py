@@ -105,6 +105,8 @@ class Marking:
 
             names = Namespace(session, step.cell.grade_id, self._trusted[step].needs)
             self._values[step] = {**names.values, "__in_student_process__": names.call}
+            if names.are_plain and lessons.only_checks(source):  # the worker runs it anyway
+                return CellRun(Outputs(0))
         if not lessons.is_lesson(step):
             unseen = step in self._trusted
             return session.run(source, unseen=unseen, hurry=is_test and session.has_hung)

@@ -48,6 +48,7 @@ class Foreman:
         for cell in self._task.release.released:
             if cell.kind == "code":
                 lessons.usage(cell.source)
+                lessons.only_checks(cell.source)
         if sys.platform == "linux":  # macOS cannot fork safely after NumPy's linear algebra
             with suppress(GraderFault):
                 _ = self._tests

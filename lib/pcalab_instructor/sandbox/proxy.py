@@ -56,6 +56,7 @@ class Namespace:
 
     def __init__(self, session: Session, test: str, names: list[str]) -> None:
         self._session, self._test, found = session, test, None
+        self.are_plain = True  # whether no function or other object had to stay behind
         with suppress(Stopped):
             found = session.ask("fetch", test, names).get("values")
         found = found if isinstance(found, dict) else {}
@@ -80,6 +81,7 @@ class Namespace:
 
     def _decode(self, data: Any) -> Any:
         def remote(handle: str, is_callable: bool) -> Remote:
+            self.are_plain = False
             return (RemoteFunction if is_callable else Remote)(self, handle)
 
         try:

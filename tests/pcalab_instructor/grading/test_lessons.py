@@ -35,3 +35,19 @@ def test_a_lesson_cell_runs_whenever_a_students_cell_could_tell(code, runs):
     steps, _ = repair([lesson, Cell("code", code)], [lesson])
     assert (steps[0] not in lessons.to_skip(steps, [0], {})) is runs
     assert lessons.to_skip(steps, [], {}) == set()
+
+
+@pytest.mark.parametrize(
+    ("code", "idle"),
+    [
+        ("checks.form(Z=lambda: checks.numbers(Z, (len(X), X.shape[1])))", True),
+        ("checks.form(Z=lambda: Z.sort())", False),
+        ("checks.numbers(np.random.rand(3))", False),
+        ("checks.numbers(Z := 1)", False),
+        ("Z[0] *= -1\nchecks.numbers(Z)", False),
+        ("from pcalab import checks", False),
+        ("%time checks.numbers(Z)", False),
+    ],
+)
+def test_a_visible_test_is_left_out_only_if_it_can_change_nothing(code, idle):
+    assert lessons.only_checks(code) is idle
