@@ -51,7 +51,7 @@ def _grade(lab: Lab, pool: Pool, students: list[str], found: dict[str, "Standing
     for student in tqdm(grading.grade(students), lab.name, len(students), disable=None):
         batch.append(student)
         left -= 1
-        if len(batch) >= left > 0:  # each batch reads the whole gradebook, so there are few
+        if len(batch) >= 3 * left > 0:  # each batch reads the whole gradebook, so there are few
             found |= _write_feedback(lab, batch)
             batch = []
     return sorted(grading.moved)

@@ -126,6 +126,8 @@ class Pool:
         own = imported_by(task, submission)
         if set(own) > set(libraries.SCIPY):  # several libraries start with it, and can share it
             self.server([*modules, *libraries.SCIPY])
+        if libraries.FORMULAS in own:  # this comes last, so that no library is imported twice
+            self.server([*modules, *(each for each in own if each != libraries.FORMULAS)])
         students = self.server([*modules, *own])
         try:
             with ExitStack() as stack:
@@ -163,7 +165,8 @@ def imported_by(task: Task, submission: Submission) -> list[str]:
     code += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
     imports = re.findall(r"(?m)^[ \t]*(?:import|from) .*", "\n".join(code))
     trusted = TRUSTED if any(plan.trusted for plan in task.plans.values()) else []
-    return [*libraries.named_in(words_in(" ".join(imports))), *trusted]
+    formulas = [libraries.FORMULAS] * any(map(libraries.MAY_DRAW_FORMULA.search, code))
+    return [*libraries.named_in(words_in(" ".join(imports))), *trusted, *formulas]
 
 
 def _environment() -> dict[str, str]:

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from pcalab_instructor.course.limits import Limits
-from pcalab_instructor.sandbox import adaptations, confinement, libraries, memory, probe, shell
+from pcalab_instructor.sandbox import adaptations, confinement, libraries, probe, shell
 from pcalab_instructor.sandbox.forks import Settings
 from pcalab_instructor.sandbox.responder import Responder
 
@@ -94,8 +94,6 @@ class Server:
     def _be_a_server(self, requests: socket.socket) -> None:
         self._requests, self._children, self._servers = requests, {}, []
         libraries.preload(json.loads(requests.recv(2**20)), self._settings.rehearse)
-        if self._settings.rehearse:
-            memory.fill_gaps()
         self.serve()
 
     def _be_a_foreman(self, channel: socket.socket) -> None:

@@ -25,7 +25,7 @@ class Settings:
     limits: Limits
     secrets: list[Path]  # never readable, wherever they are
     shared: list[Path]  # readable, beyond Python and the system
-    rehearse: bool  # whether a server uses each big library once, and fills gaps in its memory
+    rehearse: bool  # whether a server uses each big library once, before it forks
 
 
 class Fork:

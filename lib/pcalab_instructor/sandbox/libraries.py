@@ -1,5 +1,6 @@
 """The libraries that a fork server imports ahead, so that no submission waits for them."""
 
+import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,14 +23,16 @@ FAMILIES = {
     "pooch": [],
     "pcalab": [],
 }
+# matplotlib's parser of formulas is as slow to make as a library is to import, so it counts as one.
+FORMULAS, MAY_DRAW_FORMULA = "formulas in matplotlib", re.compile(r"\$|semilog|log(log|[xy'\"])")
 FIRST_FIGURE = """
 import matplotlib.pyplot as plt
 fig = plt.figure()
-fig.add_subplot(121, xlabel="One $x_1$").scatter([0, 1], [0, 1], label="Two")
+fig.add_subplot(121, xlabel="One").scatter([0, 1], [0, 1], label="Two")
 fig.add_subplot(122, projection="3d", title="Three").scatter([0, 1], [0, 1], [0, 1])
 fig.legend()
-fig.tight_layout()
 """
+FIRST_FORMULA = "import matplotlib.pyplot as plt\nplt.figure().gca().set_title('$x_1$')"
 FIRST_TABLE = "import pandas\npandas.DataFrame({'a': [0.5, 1], 'b': ['c', 'd']}).describe()"
 
 
@@ -45,7 +48,7 @@ def of_families(modules: Iterable[str]) -> list[str]:
 
 def preload(modules: list[str], rehearse: bool) -> None:
     """Import `modules`. To `rehearse` is to use each big library, whose first use is slow too."""
-    from pcalab_instructor.sandbox import adaptations, shell
+    from pcalab_instructor.sandbox import adaptations, memory, shell
 
     before = set(sys.modules)
     for name in modules:
@@ -55,6 +58,11 @@ def preload(modules: list[str], rehearse: bool) -> None:
     if "matplotlib.pyplot" in new:
         shell.rehearse("%matplotlib inline")
         adaptations.keep_figures_inline()
-    for name, code in {"matplotlib.pyplot": FIRST_FIGURE, "pandas": FIRST_TABLE}.items():
-        if rehearse and name in new:
-            shell.rehearse(code)
+    first_uses = {"matplotlib.pyplot": FIRST_FIGURE, "pandas": FIRST_TABLE}
+    rehearsals = [code for name, code in first_uses.items() if rehearse and name in new]
+    for code in rehearsals:
+        shell.rehearse(code)
+    if FORMULAS in modules and "matplotlib.pyplot" in sys.modules:
+        shell.rehearse(FIRST_FORMULA)
+    if rehearsals:
+        memory.fill_gaps()

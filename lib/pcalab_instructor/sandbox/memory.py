@@ -2,7 +2,7 @@
 
 import ctypes
 
-RUN, MOST = 4_096, 2**21  # bytes, in blocks of one size
+RUN, MOST = 15_000, 2**21  # bytes, in blocks of one size
 
 
 def fill_gaps() -> None:
