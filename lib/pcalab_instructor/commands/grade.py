@@ -32,7 +32,6 @@ def run(lab: Lab, *, only: str = "*", force: bool = False, trust: bool = False) 
         pending = students if force else grading.pending(lab, students)
         found: dict[str, Standing] = {}
         moved = _grade(lab, pool, pending, found) if pending else []
-        pool.stop()
         found |= _write_feedback(lab, [each for each in students if each not in found])
     print(f"{lab.name}: {len(pending)} graded now, {len(students) - len(pending)} unchanged.")
     _summarise(lab, [found[each] for each in students], moved)

@@ -90,11 +90,6 @@ class Pool:
         for foreman in self._idle:
             foreman.close()
 
-    def stop(self) -> None:
-        """Let the servers begin to end, without waiting for them."""
-        assert self._process.stdin
-        self._process.stdin.close()
-
     def check(self) -> None:
         """Raise unless students' code is confined or trusted."""
         with self._lock:
